@@ -1,0 +1,3 @@
+from feedstill.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Arguments and presentation, over the Python API."""

@@ -1,0 +1,87 @@
+"""The `feedstill` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from feedstill.cli.terminal import notice
+from feedstill.support.errors import FeedstillError
+
+COMMANDS = {
+    "demo": "index the built-in sample and show what feedstill does",
+    "index": "read feeds and documents into an index",
+    "index-wiki": "build a Wikipedia index for query expansion",
+    "info": "describe or verify an index",
+    "search": "rank the feeds that are about a topic",
+    "expand": "show the terms that feedback and Wikipedia add to a query",
+    "systems": "list the presets, or print one as TOML",
+    "run": "rank feeds for a file of topics and write a TREC run",
+    "eval": "measure runs against judgments",
+    "compare": "compare systems, Anserini and run files in one table",
+    "fuse": "combine run files",
+    "tune": "choose a system's weights by cross-validated grid search",
+    "ablate": "measure what each feature is worth",
+    "judge": "pool the top feeds of each topic and judge them",
+    "pseudo-label": "make a training set from a ranking",
+    "track": "decide for each document of a stream whether it is on a topic",
+    "topic": "show or edit a saved tracking topic",
+    "fetch": "subscribe to feeds and bring their new entries into the index",
+    "feeds": "list or remove subscriptions",
+    "watch": "report new entries on saved topics",
+    "serve": "start the local web page and JSON API",
+}
+
+
+class _Version(argparse.Action):
+    """Looks the version up only when asked, since that takes as long as the rest of `--help`."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"feedstill {version('feedstill')}")
+        parser.exit()
+
+
+def build_parser(chosen: str | None) -> argparse.ArgumentParser:
+    """Only the chosen command's module is imported."""
+    parser = argparse.ArgumentParser(
+        prog="feedstill", description="Find the feeds that are about a topic, and follow a topic."
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if name == chosen:
+            module = import_module(f"feedstill.cli.{name.replace('-', '_')}")
+            module.configure(command)
+            command.set_defaults(run_command=module.run)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    # Our matrices are small, and starting BLAS threads costs more than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    args = build_parser(arguments[0]).parse_args(arguments)
+    try:
+        status: int | None = args.run_command(args)
+        sys.stdout.flush()
+        return status or 0
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except FeedstillError as error:
+        notice(f"feedstill: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        notice(f"feedstill: {place}{error.strerror or error}")
+    except KeyboardInterrupt:
+        notice("feedstill: interrupted")
+        return 130
+    return 1

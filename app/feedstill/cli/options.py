@@ -1,0 +1,76 @@
+"""Options that several commands share, so that they are spelt and explained alike."""
+
+import argparse
+from pathlib import Path
+from typing import get_args
+
+from feedstill.model.system import AnalyzerSettings, Stemmer
+
+DEFAULT_INDEX = Path("indexes/default")
+
+
+def positive_integer(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 2**31:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
+
+
+def add_index(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--index", type=Path, default=DEFAULT_INDEX, metavar="DIR", help="the index (default: %(default)s)"
+    )
+
+
+def add_wiki(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--wiki", type=Path, metavar="DIR", help="a Wikipedia index made by index-wiki")
+
+
+def add_system(parser: argparse.ArgumentParser, default: str = "default") -> None:
+    parser.add_argument(
+        "--system", default=default, metavar="S", help="a preset's name or a TOML file (default: %(default)s)"
+    )
+
+
+def add_hits(parser: argparse.ArgumentParser, default: int) -> None:
+    parser.add_argument(
+        "--hits",
+        type=positive_integer,
+        default=default,
+        metavar="N",
+        help="feeds to rank (default: %(default)s)",
+    )
+
+
+def add_threads(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--threads", type=positive_integer, metavar="N", help="cores to use (default: all)")
+
+
+def add_cluster(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cluster", metavar="ADDRESS", help="do the work on this Dask scheduler's workers")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_topic_fields(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--fields",
+        nargs="+",
+        choices=("title", "description", "narrative"),
+        default=["title"],
+        help="the parts of each topic that make its query (default: title)",
+    )
+
+
+def add_analyzer(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", metavar="CODE", help="the text's language, such as de (default: en)")
+    parser.add_argument("--stemmer", choices=get_args(Stemmer), help="default: the language's own")
+    parser.add_argument("--keep-accents", action="store_true", help="tell Pokémon from pokemon")
+
+
+def analyzer_settings(args: argparse.Namespace) -> AnalyzerSettings | None:
+    """None if the user asked for nothing, so that an existing index keeps its own."""
+    if not (args.language or args.stemmer or args.keep_accents):
+        return None
+    return AnalyzerSettings((args.language or "en").lower(), args.stemmer or "default", not args.keep_accents)

@@ -1,0 +1,1 @@
+"""Entry identity, merging of fetches, sampling and the JSONL record."""

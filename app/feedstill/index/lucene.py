@@ -1,0 +1,159 @@
+"""Writing, joining and searching Lucene indexes. Documents keep their order, so a hit is just a number."""
+
+import os
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from feedstill.index.analysis import Tokens
+from feedstill.index.chunks import substitute
+from feedstill.index.jvm import JavaObject, java_class, java_errors
+from feedstill.model.system import Scoring
+from feedstill.support.arrays import Floats, Ints, starts_of
+from feedstill.support.errors import DamagedIndexError
+
+_FIELD = "contents"
+_QUERY_SYNTAX = re.compile(r"[^\w]")
+# Anserini skips a document without text, which would shift the numbers of all that follow.
+_NO_TEXT = "_"
+
+
+def write_index(
+    directory: Path, ids: Sequence[str], tokens: Tokens, firsts: Ints, ends: Ints, *, positions: bool = False
+) -> None:
+    """Indexes one JSON document per id with Pyserini's indexer. Document `i` is the texts of `tokens`
+    from `firsts[i]` up to `ends[i]`.
+
+    The terms are those of Lucene's analyzer, already applied. Stored positions skip no stopword's place.
+    """
+    spelt = [term.encode() + b" " if term else b"" for term in tokens.terms]
+    spelling_starts = starts_of(np.fromiter(map(len, spelt), np.int64, len(spelt)))
+    letters, starts = substitute(
+        tokens.numbers, tokens.starts, np.frombuffer(b"".join(spelt), np.uint8), spelling_starts
+    )
+    text = letters.data
+    options = ["-input", "", "-collection", "JsonCollection", "-threads", "1", "-pretokenized"]
+    options += ["-storePositions"] * positions
+    with java_errors(f"cannot write {directory}"):
+        indexer = java_class("io.anserini.index.SimpleIndexer")([*options, "-index", str(directory)])
+        for id, start, end in zip(ids, starts[firsts].tolist(), starts[ends].tolist(), strict=True):
+            document = {"id": id, _FIELD: str(text[start:end], "utf-8") or _NO_TEXT}
+            indexer.addRawDocument(msgspec.json.encode(document).decode())
+        indexer.close(False)
+        # The indexer only logs its failures, so a full disk shows as missing documents.
+        reader = _open_reader(directory)
+        written = reader.numDocs()
+        reader.close()
+    if written != len(ids):
+        raise OSError(f"Lucene wrote {written} of {len(ids)} documents to {directory}; is the disk full?")
+
+
+def join_indexes(directory: Path, parts: Sequence[Path]) -> None:
+    """Makes one index of several, in their order. The first is shared by hard links, not copied."""
+    directory.mkdir(parents=True)
+    for file in parts[0].iterdir():
+        if file.name != "write.lock":
+            os.link(file, directory / file.name)
+    if len(parts) == 1:
+        return
+    with java_errors(f"cannot write {directory}"):
+        config = java_class("org.apache.lucene.index.IndexWriterConfig")()
+        # This policy merges neighbours only, and so keeps the documents' order.
+        policy = java_class("org.apache.lucene.index.LogByteSizeMergePolicy")()
+        policy.setMaxMergeMB(16.0)
+        config.setMergePolicy(policy)
+        config.setMergeScheduler(java_class("org.apache.lucene.index.SerialMergeScheduler")())
+        writer = java_class("org.apache.lucene.index.IndexWriter")(_open_directory(directory), config)
+        signature = "([Lorg/apache/lucene/store/Directory;)J"
+        writer.addIndexes(*map(_open_directory, parts[1:]), signature=signature)
+        writer.close()
+
+
+class _Hit(msgspec.Struct, gc=False):
+    doc: int
+    score: float
+
+
+class LuceneIndex:
+    """An open index. Safe to share between threads."""
+
+    def __init__(self, directory: Path) -> None:
+        self._failure = f"cannot read {directory}"
+        with java_errors(self._failure, DamagedIndexError):
+            self._reader = _open_reader(directory)
+        self._searchers: dict[Scoring, JavaObject] = {}
+        self._json = java_class("com.fasterxml.jackson.databind.ObjectMapper")()
+        self._local = threading.local()
+        java_class("org.apache.lucene.search.IndexSearcher").setMaxClauseCount(2**31 - 1)
+
+    def __del__(self) -> None:
+        # Java would keep the files mapped, and their disk space taken, after a newer index replaced them.
+        if hasattr(self, "_reader"):
+            self._reader.close()
+
+    def search(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> tuple[Ints, Floats]:
+        """The numbers and Lucene's scores of the best documents for a weighted bag of terms."""
+        clauses = (f"{escape(term)}^{weight:.9f}" for term, weight in weights.items())
+        return self.search_syntax(" ".join(clauses), scoring, count)
+
+    def search_syntax(self, query: str, scoring: Scoring, count: int) -> tuple[Ints, Floats]:
+        """The same for a query in Lucene's classic syntax, whose words are index terms.
+
+        A string in and JSON out cross the bridge once each, whatever the number of terms and hits.
+        """
+        hits: list[_Hit] = []
+        if query:
+            with java_errors(self._failure, DamagedIndexError):
+                top = self._searcher(scoring).search(
+                    self._parser().parse(query),
+                    count,
+                    signature="(Lorg/apache/lucene/search/Query;I)Lorg/apache/lucene/search/TopDocs;",
+                )
+                hits = msgspec.json.decode(self._json.writeValueAsString(top), type=_Hits).scoreDocs
+        return np.array([hit.doc for hit in hits], np.int64), np.array([hit.score for hit in hits])
+
+    def _parser(self) -> JavaObject:
+        if not hasattr(self._local, "parser"):
+            self._local.parser = java_class("org.apache.lucene.queryparser.classic.QueryParser")(
+                _FIELD, java_class("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
+            )
+        return self._local.parser
+
+    def _searcher(self, scoring: Scoring) -> JavaObject:
+        if scoring not in self._searchers:
+            searcher = java_class("org.apache.lucene.search.IndexSearcher")(
+                self._reader, signature="(Lorg/apache/lucene/index/IndexReader;)V"
+            )
+            searcher.setSimilarity(_similarity(scoring))
+            self._searchers[scoring] = searcher
+        return self._searchers[scoring]
+
+
+class _Hits(msgspec.Struct):
+    scoreDocs: list[_Hit]
+
+
+def escape(term: str) -> str:
+    """A term as Lucene's classic query syntax spells it."""
+    return _QUERY_SYNTAX.sub(r"\\\g<0>", term)
+
+
+def _similarity(scoring: Scoring) -> JavaObject:
+    package = "org.apache.lucene.search.similarities"
+    if scoring.similarity.endswith("bm25"):
+        return java_class(f"{package}.BM25Similarity")(scoring.k1, scoring.b, signature="(FF)V")
+    return java_class(f"{package}.LMDirichletSimilarity")(scoring.mu, signature="(F)V")
+
+
+def _open_directory(path: Path) -> JavaObject:
+    return java_class("org.apache.lucene.store.FSDirectory").open(
+        java_class("java.io.File")(str(path)).toPath()
+    )
+
+
+def _open_reader(path: Path) -> JavaObject:
+    return java_class("org.apache.lucene.index.DirectoryReader").open(_open_directory(path))

@@ -1,0 +1,106 @@
+"""A retrieval system is data: these settings drive the one pipeline, and are what a TOML file holds."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Weight = Annotated[float, Meta(ge=0, le=1e9)]
+Positive = Annotated[float, Meta(gt=0, le=1e9)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
+
+Stemmer = Literal["default", "porter", "porter2", "krovetz", "none"]
+FusionMethod = Literal["combsum", "combmnz", "rrf"]
+Normalisation = Literal["minmax", "zscore", "sum", "rank", "none"]
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """Immutable, and strict about misspelt keys."""
+
+
+class AnalyzerSettings(Settings, frozen=True):
+    language: str = "en"
+    stemmer: Stemmer = "default"
+    """`default` is the language's own: Porter's for English."""
+    fold_accents: bool = True
+    letters_only: bool = False
+    """Delete digits, and split words at every punctuation mark."""
+
+
+class Scoring(Settings, frozen=True):
+    similarity: Literal["dirichlet", "lucene-dirichlet", "lucene-bm25", "robertson-bm25"] = "dirichlet"
+    mu: Positive = 2500.0
+    k1: Weight = 0.9
+    b: Share = 0.4
+    k2: Weight = 100.0
+
+
+class Weights(Settings, frozen=True):
+    """The features of the query. A feature of weight 0 is left out."""
+
+    feed: Weight = 0.0
+    """The dependence model over the whole feed."""
+    title: Weight = 0.0
+    """The dependence model over the feed's title and description."""
+    entry: Weight = 0.0
+    """The dependence model over the entries."""
+    rm: Weight = 0.0
+    wiki: Weight = 0.0
+
+
+class Dependence(Settings, frozen=True):
+    model: Literal["none", "sequential", "full", "lucene-sequential"] = "full"
+    full_up_to: Annotated[int, Meta(ge=2, le=8)] = 4
+    """Longer queries get the sequential model, since their subsets explode."""
+    terms: Weight = 0.8
+    ordered: Weight = 0.1
+    unordered: Weight = 0.1
+
+
+class Feedback(Settings, frozen=True):
+    documents: Count = 10
+    terms: Count = 50
+    document_weight: Literal["likelihood", "score"] = "likelihood"
+    """`likelihood` is exp(score), for log probabilities."""
+    terms_per_document: Count | None = None
+    eligible: Literal["content-words", "anserini"] = "content-words"
+
+
+class Wikipedia(Settings, frozen=True):
+    anchors: Count = 20
+
+
+class Aggregation(Settings, frozen=True):
+    """How the scores of a feed's entries become the feed's."""
+
+    method: Literal["redde"] = "redde"
+    sampled: bool = True
+
+
+class Member(Settings, frozen=True):
+    system: "System"
+    weight: Weight = 1.0
+
+
+class Fusion(Settings, frozen=True):
+    members: Annotated[tuple[Member, ...], Meta(min_length=1)]
+    method: FusionMethod = "combsum"
+    normalisation: Normalisation = "minmax"
+    rrf_k: Weight = 60.0
+
+
+class System(Settings, frozen=True):
+    name: str = "custom"
+    depth: Count = 2000
+    """How many candidate feeds Lucene finds. An index of no more feeds is scored whole."""
+    weights: Weights = Weights(feed=1.0)
+    scoring: Scoring = Scoring()
+    dependence: Dependence = Dependence()
+    feedback: Feedback = Feedback()
+    wikipedia: Wikipedia = Wikipedia()
+    aggregation: Aggregation | None = None
+    """If given, entries are scored one by one (the small-document model); otherwise whole feeds are."""
+    fusion: Fusion | None = None
+    """If given, the system is the fusion of its members, and its other settings are not used."""
+    analyzer: AnalyzerSettings | None = None
+    """For commands that index documents for this system alone. An existing index keeps its own."""

@@ -1,0 +1,1 @@
+"""Scoring, expansion, aggregation and fusion."""

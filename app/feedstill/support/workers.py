@@ -1,0 +1,95 @@
+"""Runs the same functions in this process, on all cores, or on a Dask cluster."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+
+from feedstill.support.errors import FeedstillError
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`count` workers. Without an executor the work is done by the caller."""
+
+    count: int = 1
+    executor: Executor | None = None
+
+    def map[T, R](self, function: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
+        """Results in the order of the tasks, which are drawn only a little ahead of need."""
+        if self.executor is None:
+            yield from map(function, tasks)
+            return
+        tasks = iter(tasks)
+        pending: deque[Future[R]] = deque()
+        try:
+            while True:
+                room = 3 * self.count - len(pending)
+                pending.extend(self.executor.submit(function, task) for task in islice(tasks, room))
+                if not pending:
+                    return
+                yield pending.popleft().result()
+        except BrokenExecutor as error:
+            raise FeedstillError(
+                "a worker process died, perhaps for lack of memory; run again with fewer --threads"
+            ) from error
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+@contextmanager
+def start_workers(count: int | None = None, cluster: str | None = None) -> Iterator[Workers]:
+    """`count` processes (one per core by default), or the workers of the Dask scheduler at `cluster`."""
+    count = count or core_count()
+    if cluster is not None:
+        with _connect(cluster) as workers:
+            yield workers
+    elif count == 1:
+        yield Workers()
+    else:
+        # A JVM does not survive fork, and multiprocessing's spawn would run the user's script again.
+        from loky import ProcessPoolExecutor
+
+        executor = ProcessPoolExecutor(count, initializer=_exit_with_parent, initargs=(os.getpid(),))
+        try:
+            yield Workers(count, executor)
+        finally:
+            executor.shutdown(kill_workers=True)
+
+
+def _exit_with_parent(parent: int) -> None:
+    """An orphan would go on writing into an index whose lock has been released."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.05)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _connect(address: str) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise FeedstillError("--cluster needs Dask: install feedstill with its `cluster` extra") from error
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise FeedstillError(f"no Dask scheduler answers at {address}: {error}") from error
+    with client:
+        count = sum(client.nthreads().values())
+        if not count:
+            raise FeedstillError(f"the scheduler at {address} has no workers; start `dask worker {address}`")
+        yield Workers(count, client.get_executor(pure=False))

@@ -1,0 +1,1 @@
+"""One module per group of jobs; each has `measure(bench)`, which yields rows."""
