@@ -1,0 +1,33 @@
+"""Text as editors, spreadsheets and Windows save it."""
+
+from feedstill.formats.compression import DAMAGE, open_binary
+from feedstill.support.errors import InputError, PathArg
+
+MAX_TEXT_BYTES = 1 << 30
+"""The largest topic, qrels, run or settings file, after decompression."""
+
+
+def decode(data: bytes, *declared: str) -> str:
+    """Goes by the byte order mark, else takes the first that fits of UTF-8, `declared` and Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=["utf-8", *declared, "cp1252", "latin-1"]).unicode_markup or ""
+
+
+def read_text(path: PathArg) -> str:
+    """A whole text file, compressed or not, with every line ending as a line feed."""
+    try:
+        stream = open_binary(path)
+    except OSError as error:
+        raise InputError(path, f"cannot be opened: {error.strerror}") from None
+    with stream:
+        try:
+            data = stream.read(MAX_TEXT_BYTES + 1)
+        except DAMAGE as error:
+            raise InputError(path, f"is damaged or cut off ({error}); copy or download it again") from None
+    if len(data) > MAX_TEXT_BYTES:
+        raise InputError(path, f"is larger than the limit of {MAX_TEXT_BYTES >> 20} MB")
+    text = decode(data)
+    if "\0" in text:
+        raise InputError(path, "is not a text file; save it as plain text in UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
