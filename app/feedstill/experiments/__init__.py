@@ -1,0 +1,5 @@
+"""The experiment bench: evaluation, significance, comparison, tuning, ablation and judging."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,214 @@
+"""Rows of columns, as programs, people and spreadsheets write them.
+
+Columns may be separated by spaces, tabs, commas, semicolons or bars, and may be quoted. Empty rows and
+comments are passed over, as is a title above the rows. A header that names the columns sets their order.
+"""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from urllib.parse import quote
+
+import numpy as np
+
+from feedstill.formats.text import read_text
+from feedstill.support.arrays import Floats
+from feedstill.support.errors import InputError, PathArg
+
+WHITESPACE = " "
+SEPARATORS = ("\t", ";", ",", "|", WHITESPACE)
+
+_HEADINGS = {
+    "topic": "topic topicid query queryid qid id num number no",
+    "document": "document documentid doc docid docno feed feedid feedno corpusid id",
+    "grade": "grade rel relevance relevant label judgment judgement score",
+    "score": "score sim similarity",
+    "rank": "rank position",
+    "tag": "tag run runid runtag runname system name",
+    "title": "title query text topic querytext question",
+    "description": "description desc",
+    "narrative": "narrative narr",
+}
+_NUMBER = re.compile(r"[-+−]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)
+_YES_NO = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_SHAPES = {
+    "iteration": re.compile(r"q?[\d.,]*", re.IGNORECASE),
+    "grade": re.compile(r"[-+−]?\d+(?:[.,]0+)?|true|false|yes|no", re.IGNORECASE),
+    "rank": re.compile(r"\d+(?:[.,]0+)?"),
+    "score": _NUMBER,
+}
+_QUOTED_OR_WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
+_SAMPLE_ROWS = 40
+# Few enough rows that they are gone again before the garbage collector looks at them.
+_BLOCK_ROWS = 256
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    columns: dict[str, list[str]]
+    lines: list[int]
+    """The line of the file on which each row stands."""
+
+    def error(self, row: int, problem: str) -> InputError:
+        return InputError(self.source, problem, self.lines[row])
+
+    def numbers(self, name: str) -> Floats:
+        cells = self.columns[name]
+        try:
+            numbers = np.fromiter(map(float, cells), np.float64, len(cells))
+        except ValueError:
+            numbers = np.array([_number(cell) for cell in cells], np.float64)
+        for row in np.flatnonzero(np.isnan(numbers))[:1].tolist():
+            raise self.error(row, f"the {name} {cells[row][:40]!r} is not a number")
+        return numbers
+
+
+def read_table(path: PathArg, layouts: Sequence[str], *, unused: Sequence[str] = ("iteration",)) -> Table:
+    """Read a file that has one of `layouts`, such as "topic document grade" or "document score".
+
+    The last layout names the columns that a file must have. The `unused` ones are not kept.
+    """
+    lines = read_text(path).split("\n")
+    shapes = [layout.split() for layout in layouts]
+    expected = " or ".join(f"`{layout}`" for layout in layouts)
+    sample = list(islice(filled(lines), _SAMPLE_ROWS))
+    if not sample:
+        return Table(str(path), {name: [] for name in shapes[-1]}, [])
+    _, separator, names, start = max(
+        (_try_separator(sample, separator, shapes) for separator in SEPARATORS), key=lambda trial: trial[0]
+    )
+    if not names:
+        number, line = sample[0]
+        raise InputError(path, f"expected the columns {expected}, but found {line.strip()[:80]!r}", number)
+
+    table = Table(str(path), {name: [] for name in names if name and name not in unused}, [])
+    for first in range(start - 1, len(lines), _BLOCK_ROWS):
+        _add_block(table, lines[first : first + _BLOCK_ROWS], first + 1, separator, names)
+    _check_preamble(table, [each for each in sample if each[0] < start], separator, names)
+    for name in shapes[-1]:
+        if "" in table.columns[name]:
+            raise table.error(table.columns[name].index(""), f"the {name} is missing")
+    return table
+
+
+def one_column(text: str) -> str:
+    """An id as it stands in a run or qrels file, with its spaces as `%20`. Ids are compared in this form."""
+    if text.isprintable() and " " not in text:
+        return text
+    return re.sub(r"[\s\x00-\x1f]", lambda space: quote(space[0]), text)
+
+
+def one_column_each(ids: Sequence[str]) -> Sequence[str]:
+    joined = "".join(ids)
+    return ids if joined.isprintable() and " " not in joined else [one_column(id) for id in ids]
+
+
+def filled(lines: Sequence[str], first: int = 1) -> Iterator[tuple[int, str]]:
+    """The lines that are neither empty nor comments, with their numbers."""
+    for number, line in enumerate(lines, first):
+        if line.strip(' \t,;|"\xa0\x1a') and not line.lstrip().startswith(("# ", "#\t", "##")):
+            yield number, line
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    """Without the empty cells that spreadsheets add at the end."""
+    if separator == WHITESPACE:
+        return [quoted or word for quoted, word in _QUOTED_OR_WORD.findall(line)]
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True), [])
+    except csv.Error:
+        # The quotes are part of the text, as in: "dark matter" physics
+        cells = line.split(separator)
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def name_columns(header: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Which of `names` each cell of a header stands for, or "" for none."""
+    words = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
+    found = [""] * len(header)
+    # Exact names first, since "query" can head the ids or the titles.
+    for name, heading in [(name, name) for name in names if name != "topic"] + [
+        (name, heading) for name in names for heading in _headings(name, words)
+    ]:
+        if name not in found and heading in words and not found[words.index(heading)]:
+            found[words.index(heading)] = name
+    return found
+
+
+def _headings(name: str, words: Sequence[str]) -> list[str]:
+    """The name's other spellings; those that could mean another column come last."""
+    shared = ("topic", "query", "id", "score")
+    return sorted(
+        (word for word in _HEADINGS.get(name, "").split() if word in words), key=shared.__contains__
+    )
+
+
+def _try_separator(
+    sample: list[tuple[int, str]], separator: str, shapes: list[list[str]]
+) -> tuple[int, str, list[str], int]:
+    """How many sample lines this separator explains, the columns that it gives, and their first line."""
+    rows = [(number, split_cells(line, separator)) for number, line in sample]
+    for place, (number, cells) in enumerate(rows):
+        names = name_columns(cells, shapes[0])
+        if set(shapes[-1]) <= set(names):
+            return (
+                1 + sum(_fits(cells, names) for _, cells in rows[place + 1 :]),
+                separator,
+                names,
+                number + 1,
+            )
+    names = max(shapes, key=lambda shape: sum(_fits(cells, shape) for _, cells in rows))
+    fitting = [number for number, cells in rows if _fits(cells, names)]
+    return (len(fitting), separator, names, fitting[0]) if fitting else (0, separator, [], 0)
+
+
+def _fits(cells: Sequence[str], names: Sequence[str]) -> bool:
+    return len(cells) == len(names) and all(
+        name not in _SHAPES or _SHAPES[name].fullmatch(cell) for name, cell in zip(names, cells, strict=True)
+    )
+
+
+def _add_block(table: Table, lines: list[str], first: int, separator: str, names: list[str]) -> None:
+    text = "".join(lines)
+    plain = separator == WHITESPACE and '"' not in text and "# " not in text
+    rows = list(map(str.split, lines)) if plain else []
+    if set(map(len, rows)) == {len(names)}:
+        table.lines.extend(range(first, first + len(lines)))
+    else:
+        rows = []
+        for number, line in filled(lines, first):
+            cells = split_cells(line, separator)
+            if len(cells) > len(names) or any(names[len(cells) :]):
+                raise InputError(table.source, _misfit(line, names), number)
+            rows.append(cells + [""] * (len(names) - len(cells)))
+            table.lines.append(number)
+    for name, column in zip(names, zip(*rows, strict=True), strict=False):
+        if name in table.columns:
+            table.columns[name].extend(column)
+
+
+def _check_preamble(table: Table, above: list[tuple[int, str]], separator: str, names: list[str]) -> None:
+    """A line above the rows is a title or a header, unless it looks like a damaged row."""
+    first_column = table.columns.get(names[0], [])
+    for number, line in above:
+        start = re.split(r"[\s,;|]", line.strip().replace('"', ""), maxsplit=1)[0]
+        cells = split_cells(line, separator)
+        has_id = len(cells) == len(names) and any(map(str.isdigit, start))
+        if has_id or start.isdigit() or start in first_column:
+            raise InputError(table.source, _misfit(line, names), number)
+
+
+def _misfit(line: str, names: Sequence[str]) -> str:
+    columns = " ".join(name or "…" for name in names)
+    return f"expected the {len(names)} columns `{columns}` of the other rows, but found {line.strip()[:80]!r}"
+
+
+def _number(cell: str) -> float:
+    cell = _YES_NO.get(cell.lower(), cell)
+    return float(cell.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(cell) else np.nan

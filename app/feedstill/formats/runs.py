@@ -1,0 +1,115 @@
+"""TREC run files: rows of `topic Q0 document rank score tag`."""
+
+import gzip
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from feedstill.formats.rows import Table, one_column, one_column_each, read_table
+from feedstill.model.run import Ranking, Run
+from feedstill.support.arrays import Floats
+from feedstill.support.errors import PathArg
+from feedstill.support.files import replacing
+
+_LAYOUTS = (
+    "topic iteration document rank score tag",
+    "topic iteration document rank score",
+    "topic document rank score",
+    "topic document score",
+)
+# Leaves room below it for every tie to be broken within float32.
+_LARGEST = 1e36
+
+
+def read_run(path: PathArg) -> Run:
+    """A run named after its file. Scores set the order; equal ones keep the order of their ranks."""
+    table = read_table(path, _LAYOUTS, unused=("iteration", "tag"))
+    scores = table.numbers("score")
+    documents = np.array(table.columns["document"], object)
+    rankings = {}
+    ranks = None
+    for topic, rows in _rows_by_topic(table.columns["topic"]).items():
+        if not (scores[rows][1:] < scores[rows][:-1]).all():
+            if ranks is None:
+                ranks = table.numbers("rank") if "rank" in table.columns else np.zeros(len(scores))
+            rows = rows[np.lexsort((ranks[rows], -scores[rows]))]
+        ids = documents[rows].tolist()
+        if len(set(ids)) < len(ids):
+            _report_repeat(table, topic, sorted(rows.tolist()))
+        rankings[topic] = Ranking(ids, scores[rows])
+    return Run(_name(Path(path)), rankings)
+
+
+def write_run(run: Run, path: PathArg) -> None:
+    """Any evaluator reads back the order of `run`. Spaces in an id become `%20`; `.gz` compresses."""
+    longest = max(map(len, run.rankings.values()), default=0)
+    ranks = [f" {rank} " for rank in range(1, longest + 1)]
+    ending = f" {one_column(run.name) or 'run'}\n"
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        for topic, ranking in run.rankings.items():
+            if count := len(ranking):
+                opening = f"{one_column(topic)} Q0 "
+                pieces = [ending + opening] * (4 * count)
+                pieces[0] = opening
+                pieces[1::4] = one_column_each(ranking.ids)
+                pieces[2::4] = ranks[:count]
+                # msgspec prints numbers ten times as fast as `format` does.
+                scores = msgspec.json.encode(strictly_decreasing(ranking.scores).tolist())
+                pieces[3::4] = scores[1:-1].decode().split(",")
+                pieces.append(ending)
+                data = "".join(pieces).encode()
+                file.write(gzip.compress(data, 3, mtime=0) if Path(path).suffix == ".gz" else data)
+
+
+def strictly_decreasing(scores: Floats) -> Floats:
+    """The scores to nine digits, each lowered just enough to be below the last one in float32.
+
+    trec_eval compares scores in float32 and orders equal ones by id, whatever their ranks say.
+    """
+    rounded = _nine_digits(np.fmin(np.fmax(scores, -_LARGEST, dtype=np.float64), _LARGEST))
+    # As sign and magnitude, the bits of neighbouring floats are neighbouring integers.
+    bits = rounded.astype(np.float32).view(np.int32).astype(np.int64)
+    steps = np.where(bits < 0, -(bits & 0x7FFFFFFF), bits)
+    places = np.arange(len(steps))
+    lowered = np.minimum.accumulate(steps + places) - places
+    if len(moved := np.flatnonzero(lowered != steps)):
+        sizes = np.abs(lowered[moved]).astype(np.int32).view(np.float32)
+        rounded[moved] = _nine_digits(np.sign(lowered[moved]) * sizes.astype(np.float64))
+    return rounded
+
+
+def _nine_digits(numbers: Floats) -> Floats:
+    """Nine digits tell any two float32 values apart."""
+    scale = 10.0 ** (8 - np.floor(np.log10(np.maximum(np.abs(numbers), 1e-290))))
+    rounded: Floats = np.rint(numbers * scale) / scale
+    return rounded
+
+
+def _rows_by_topic(topics: Sequence[str]) -> dict[str, np.ndarray]:
+    rows: dict[str, list[int]] = defaultdict(list)
+    start = 0
+    for topic, stretch in groupby(topics):
+        end = start + len(list(stretch))
+        rows[topic].extend(range(start, end))
+        start = end
+    return {topic: np.array(numbers) for topic, numbers in rows.items()}
+
+
+def _report_repeat(table: Table, topic: str, rows: Sequence[int]) -> None:
+    first_rows: dict[str, int] = {}
+    for row in rows:
+        document = table.columns["document"][row]
+        if (first := first_rows.setdefault(document, row)) != row:
+            raise table.error(
+                row, f"{document} is listed for topic {topic} on line {table.lines[first]} too; remove one"
+            )
+
+
+def _name(path: Path) -> str:
+    while path.suffix.lower() in (".gz", ".bz2", ".xz", ".txt", ".run", ".res", ".trec", ".tsv", ".csv"):
+        path = path.with_suffix("")
+    return path.name
