@@ -67,7 +67,15 @@ class Feedback(Settings, frozen=True):
 
 
 class Wikipedia(Settings, frozen=True):
+    method: Literal["guarded", "published"] = "guarded"
+    """`published` is the method of TREC 2007; `guarded` also tests articles and anchors against drift."""
     anchors: Count = 20
+    targets: Annotated[int, Meta(ge=2, le=100_000)] | None = None
+    """T, the articles whose incoming links count. By default it grows with the wiki, up to 100."""
+    working_set: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
+    """W, the articles whose links are read. By default it grows with the wiki, up to 1000."""
+    min_links: Count = 3
+    """An anchor that fewer links bear is dropped."""
 
 
 class Aggregation(Settings, frozen=True):

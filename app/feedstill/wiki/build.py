@@ -1,0 +1,151 @@
+"""Builds a Wikipedia index from MediaWiki dumps."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import xxhash
+
+from feedstill.formats.mediawiki import Page, read_pages
+from feedstill.index.analysis import get_analyzer
+from feedstill.index.lucene import join_indexes
+from feedstill.index.storage import folder_name, has_index, own_folders, publish, writing
+from feedstill.model.system import AnalyzerSettings
+from feedstill.support.errors import DamagedIndexError, FeedstillError, InputError, PathArg
+from feedstill.support.files import remove
+from feedstill.support.progress import show_progress
+from feedstill.support.workers import core_count, start_workers
+from feedstill.wiki.graph import write_graph
+from feedstill.wiki.index import KIND, REPLACED, TEXT, WikiManifest, read_wiki_manifest
+from feedstill.wiki.parts import Part, Task, write_part
+from feedstill.wiki.titles import Titles
+
+# Parts start small, so that every core soon has work, and grow, so that a full dump has few of them.
+_SMALLEST_PART, _LARGEST_PART = 6_000_000, 24_000_000
+_LETTERS_PER_PAGE = 200
+
+
+def build_wiki(
+    dumps: PathArg | Iterable[PathArg],
+    index_dir: PathArg,
+    *,
+    analyzer: AnalyzerSettings | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> WikiManifest:
+    """Indexes the articles and links of one wiki, given as dump files or folders of them.
+
+    The analyzer is by default that of the dump's language. An earlier Wikipedia index in `index_dir` is
+    replaced in one step, and stays whole if the build fails. The result counts `articles`, `redirects` and
+    `links`.
+    """
+    files, directory = _dump_files(dumps), Path(index_dir)
+    threads = threads or core_count()
+    with writing(directory):
+        _clear_unfinished_builds(directory)
+        folder, scratch = directory / folder_name("wiki"), directory / folder_name("scratch")
+        try:
+            folder.mkdir()
+            scratch.mkdir()
+            pages = chain.from_iterable(read_pages(file, threads) for file in files)
+            first = next(pages, None)
+            if first is None:
+                raise _no_articles(files)
+            analyzer = analyzer or _analyzer_for(first.site.language)
+            get_analyzer(analyzer).check()
+            digest = xxhash.xxh3_128(msgspec.json.encode(analyzer))
+            pages = show_progress(chain([first], pages), "Indexing", unit=" pages", enabled=progress)
+            parts = _write_parts(_digested(pages, digest), scratch, analyzer, threads)
+
+            titles = Titles(np.concatenate([np.load(part.pages) for part in parts]))
+            if not titles.is_current.any():
+                raise _no_articles(files)
+            np.save(folder / REPLACED, np.flatnonzero(~titles.is_current))
+            join_indexes(folder / TEXT, [part.text for part in parts if part.text.exists()])
+            manifest = WikiManifest(
+                kind=KIND,
+                analyzer=analyzer,
+                folder=folder.name,
+                articles=int(titles.is_current.sum()),
+                redirects=titles.redirects,
+                links=write_graph(folder, parts, titles),
+                fingerprint=digest.hexdigest(),
+            )
+        except BaseException:
+            remove(folder)
+            remove(scratch)
+            raise
+        return publish(directory, manifest, [folder.name])
+
+
+def _dump_files(dumps: PathArg | Iterable[PathArg]) -> list[Path]:
+    """Checked at the start, since the last part of a large dump is reached only after hours."""
+    files = []
+    for path in map(Path, [dumps] if isinstance(dumps, str | os.PathLike) else dumps):
+        if not path.exists():
+            raise InputError(path, "no such file; give a MediaWiki XML dump")
+        found = sorted(path.glob("[!.]*.xml*", case_sensitive=False)) if path.is_dir() else [path]
+        if not found:
+            raise InputError(path, "this folder holds no file with .xml in its name")
+        files += found
+    if not files:
+        raise FeedstillError("no dump was given")
+    return list({file.resolve(): file for file in files}.values())
+
+
+def _clear_unfinished_builds(directory: Path) -> None:
+    """Frees the space that a killed build took. Refuses a directory that holds another kind of index."""
+    with suppress(DamagedIndexError):
+        published = read_wiki_manifest(directory).folder if has_index(directory) else None
+        for folder in own_folders(directory):
+            if folder.name != published and folder.name.startswith(("wiki-", "scratch-")):
+                remove(folder)
+
+
+def _analyzer_for(language: str) -> AnalyzerSettings:
+    settings = AnalyzerSettings(language)
+    try:
+        get_analyzer(settings).check()
+    except FeedstillError:
+        # Lucene has no rules for this language, and English stems would be wrong.
+        return AnalyzerSettings(stemmer="none")
+    return settings
+
+
+def _digested(pages: Iterable[Page], digest: xxhash.xxh3_128) -> Iterator[Page]:
+    for page in pages:
+        digest.update(msgspec.msgpack.encode((page.title, page.timestamp, page.wikitext, page.redirect)))
+        yield page
+
+
+def _write_parts(
+    pages: Iterable[Page], scratch: Path, analyzer: AnalyzerSettings, threads: int
+) -> list[Part]:
+    tasks = (Task(Part(scratch / str(n)), batch, analyzer) for n, batch in enumerate(_batches(pages)))
+    # Starting a worker takes longer than indexing one part.
+    first = list(islice(tasks, 2))
+    with start_workers(threads if len(first) > 1 else 1) as workers:
+        return list(workers.map(write_part, chain(first, tasks)))
+
+
+def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
+    batch: list[Page] = []
+    size = total = 0
+    for page in pages:
+        batch.append(page)
+        size += len(page.wikitext) + _LETTERS_PER_PAGE
+        if size >= min(max(total // 16, _SMALLEST_PART), _LARGEST_PART):
+            yield batch
+            batch, size, total = [], 0, total + size
+    if batch:
+        yield batch
+
+
+def _no_articles(files: Sequence[Path]) -> InputError:
+    return InputError(
+        ", ".join(map(str, files)), "no article with text; use a pages-articles dump, not a stub or log dump"
+    )
