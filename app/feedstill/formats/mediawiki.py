@@ -38,25 +38,26 @@ class Page(NamedTuple):
 
 
 class _Revision(NamedTuple):
-    timestamp: int
-    wikitext: str
+    timestamp: int = 0
+    wikitext: str = ""
 
 
 def read_pages(path: Path, threads: int = 1) -> Iterator[Page]:
     """Holds one page at a time, and of its history only the newest revision."""
-    site, newest = Site(), None
+    site, newest = Site(), _Revision()
     for element in _elements(path, threads):
         name = element.tag.rpartition("}")[2]
         if name == "revision":
             revision = _read_revision(element)
-            if revision.wikitext and (newest is None or revision.timestamp >= newest.timestamp):
+            is_suppressed = element.find("{*}text[@deleted]") is not None
+            if not is_suppressed and revision.timestamp >= newest.timestamp:
                 newest = revision
         elif name == "siteinfo":
             site = _read_site(element)
         elif name == "page":
-            if page := _read_page(element, newest or _Revision(0, ""), site):
+            if page := _read_page(element, newest, site):
                 yield page
-            newest = None
+            newest = _Revision()
         if (parent := element.getparent()) is not None:
             parent.remove(element)
 
