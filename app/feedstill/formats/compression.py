@@ -6,8 +6,10 @@ import io
 import lzma
 import re
 import zlib
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from feedstill.support.errors import PathArg
 
@@ -15,33 +17,51 @@ DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error)
 """What reading a cut-off or corrupt compressed stream raises."""
 
 _BZIP2_MAGIC = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)")
-_BUFFER_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 18
 
 
-class _Unpacked(io.BufferedReader):
-    """Closes the compressed stream too, which the standard library's decompressors leave open."""
+class _Joined(io.RawIOBase):
+    def __init__(self, chunks: Iterable[bytes], owned: io.IOBase | None) -> None:
+        self._chunks, self._rest, self._owned = filter(None, chunks), memoryview(b""), owned
 
-    def __init__(self, unpacker: io.BufferedIOBase, packed: io.BufferedReader) -> None:
-        super().__init__(cast(io.RawIOBase, unpacker), _BUFFER_BYTES)
-        self._packed = packed
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
 
     def close(self) -> None:
-        with self._packed:
-            super().close()
+        if self._owned is not None:
+            self._owned.close()
+        super().close()
 
 
-def decompressed(stream: io.BufferedReader) -> io.BufferedReader:
-    """The contents of a gzip, bzip2 or xz stream, or the stream itself if it is none of these."""
-    head = stream.peek(10)
-    if head.startswith(b"\x1f\x8b"):
-        return _Unpacked(gzip.GzipFile(fileobj=stream), stream)
-    if _BZIP2_MAGIC.match(head):
-        return _Unpacked(bz2.BZ2File(stream), stream)
-    if head.startswith(b"\xfd7zXZ\0"):
-        return _Unpacked(lzma.LZMAFile(stream), stream)
-    return stream
+def stream_of(chunks: Iterable[bytes], owned: io.IOBase | None = None) -> io.BufferedReader:
+    """Chunks as a file, which closes `owned` with itself."""
+    return io.BufferedReader(_Joined(chunks, owned), _CHUNK_BYTES)
+
+
+def chunks_of(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    """Bytes as they arrive: a pipe is not waited on, and what precedes damage is not lost."""
+    return iter(partial(stream.read1, _CHUNK_BYTES), b"")
+
+
+def is_compressed(head: bytes) -> bool:
+    return head.startswith((b"\x1f\x8b", b"\xfd7zXZ\0")) or bool(_BZIP2_MAGIC.match(head))
+
+
+def decompress(packed: io.BufferedReader) -> Iterator[bytes]:
+    """The contents of a gzip, bzip2 or xz stream."""
+    first = packed.peek(1)[:1]
+    opener = gzip.open if first == b"\x1f" else bz2.open if first == b"B" else lzma.open
+    with opener(packed, "rb") as stream:
+        yield from chunks_of(stream)
 
 
 def open_binary(path: PathArg) -> BinaryIO:
     """Opens a file for reading, decompressing it on the way if need be."""
-    return decompressed(io.BufferedReader(Path(path).open("rb", buffering=0), _BUFFER_BYTES))
+    stream = io.BufferedReader(Path(path).open("rb", buffering=0), _CHUNK_BYTES)  # noqa: SIM115
+    return stream_of(decompress(stream), stream) if is_compressed(stream.peek(10)) else stream

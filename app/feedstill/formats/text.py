@@ -1,17 +1,24 @@
 """Text as editors, spreadsheets and Windows save it."""
 
+import logging
+
 from feedstill.formats.compression import DAMAGE, open_binary
 from feedstill.support.errors import InputError, PathArg
 
-MAX_TEXT_BYTES = 1 << 30
+MAX_TEXT_BYTES = 512 << 20
 """The largest topic, qrels, run or settings file, after decompression."""
 
+# It warns of undecodable characters when a file holds nothing but a byte order mark.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
-def decode(data: bytes, *declared: str) -> str:
-    """Goes by the byte order mark, else takes the first that fits of UTF-8, `declared` and Windows-1252."""
+
+def decode(data: bytes) -> str:
+    """UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
+    if data.isascii():  # Spares most commands a slow import.
+        return data.decode()
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", *declared, "cp1252", "latin-1"]).unicode_markup or ""
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
 
 
 def read_text(path: PathArg) -> str:

@@ -1,0 +1,134 @@
+"""TREC's files of <DOC> records: Blogs06 bundles, where each is one fetch of a feed, and plain documents."""
+
+import re
+from collections.abc import Iterator
+
+from feedstill.formats.charsets import decode_download
+from feedstill.formats.compression import DAMAGE
+from feedstill.formats.dates import parse_date
+from feedstill.formats.documents import parse_html, parse_trec_text
+from feedstill.formats.feeds import parse_feed
+from feedstill.formats.markup import tidy, title_to_text
+from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Record
+from feedstill.formats.roots import FEED_ROOTS, find_root
+from feedstill.model.feed import Fetch, Skipped
+from feedstill.support.errors import InputError
+
+MAX_DISCARDED_BYTES = 512 << 20
+"""How far the end of an oversized record is sought before the rest of its file is given up."""
+
+FIRST_RECORD = re.compile(rb"(?:\A|\n)[ \t]*+<(DOC|doc|Doc)(?:>\s*+<\w| (?i:id)=)")
+
+_LOOKAHEAD_BYTES = 1 << 14
+_FEED_HEADER = rb">\s*+(?i:(?:<\w++>[^<]{0,4000}+</\w++>\s*+){0,12}<(?:FEEDNO|FEEDURL|DOCHDR|PERMALINKS)>)"
+_DOCUMENT_HEADER = rb"(?:>\s*+<\w| (?i:id)=)"
+_HEADER_TAG = re.compile(
+    rb"\s*+<((?i:DOCNO|FEEDNO|FEEDURL|BLOGHPNO|BLOGHPURL|DATE_XML|PERMALINKS?|DOCHDR)"
+    rb"|(?!(?:HTML|RSS|FEED|RDF|TEXT)>)[A-Z_]++)>(.*?)</\1>",
+    re.S,
+)
+_CDATA_MARK = re.compile(rb"<!\[CDATA\[|\]\]>")
+
+
+def holds_pages(head: bytes) -> bool:
+    """Whether a file is one of the permalinks or homepages files that lie beside Blogs06's feeds."""
+    start = FIRST_RECORD.search(head)
+    tags = _split(head[start.start() :])[0] if start else {}
+    return "PERMALINK" in tags or ("BLOGHPNO" in tags and not tags.keys() & {"FEEDNO", "FEEDURL"})
+
+
+def cut_records(
+    head: bytes, chunks: Iterator[bytes], source: str, fetched: int | None
+) -> Iterator[Record | Skipped]:
+    """A record ends where the header of the next begins, so its body may mention <DOC> and </DOC>."""
+    first = FIRST_RECORD.search(head)
+    assert first is not None
+    opening = b"<" + first[1]
+    is_bundle = re.compile(opening + _FEED_HEADER).match(head, first.start(1) - 1)
+    boundary = re.compile(opening + (_FEED_HEADER if is_bundle else _DOCUMENT_HEADER))
+    buffer = bytearray(head[first.start(1) - 1 :])
+    line, searched, discarded = 1 + head.count(b"\n", 0, first.start(1)), 1, 0
+    damage: Exception | None = None
+
+    def take(end: int) -> Record | Skipped:
+        nonlocal line, discarded
+        body = bytes(memoryview(buffer)[:end])
+        del buffer[:end]
+        record = Record(source, body, "trec", line, fetched=fetched)
+        is_too_large = discarded or len(body) > MAX_RECORD_BYTES
+        line, discarded = line + body.count(b"\n"), 0
+        return Skipped(record.place, TOO_LARGE) if is_too_large else record
+
+    chunk = head
+    while chunk:
+        try:
+            chunk = next(chunks, b"")
+        except DAMAGE as error:
+            chunk, damage = b"", error
+        buffer += chunk
+        margin = _LOOKAHEAD_BYTES if chunk else 0
+        while (match := boundary.search(buffer, searched)) and match.start() < len(buffer) - margin:
+            start = match.start()
+            if _is_quoted(buffer, start):
+                searched = start + 1
+            else:
+                yield take(start)
+                searched = 1
+        searched = max(searched, len(buffer) - margin)
+        if searched > MAX_RECORD_BYTES:
+            discarded += searched - 1
+            del buffer[: searched - 1]
+            searched = 1
+            if discarded > MAX_DISCARDED_BYTES:
+                yield Skipped(f"{source}, line {line}", f"{TOO_LARGE}; the rest of the file was not read")
+                return
+    yield take(len(buffer))
+    if damage is not None:
+        raise damage
+
+
+def _is_quoted(buffer: bytearray, position: int) -> bool:
+    """Whether a CDATA section opens just before and closes just after. One that was cut off never closes."""
+    near = max(0, position - _LOOKAHEAD_BYTES)
+    if buffer.rfind(b"<![CDATA[", near, position) <= buffer.rfind(b"]]>", near, position):
+        return False
+    mark = _CDATA_MARK.search(buffer, position, position + _LOOKAHEAD_BYTES)
+    return mark is not None and mark[0] == b"]]>"
+
+
+def parse_trec_record(record: Record) -> Fetch:
+    tags, body = _split(record.body)
+    if not tags.keys() & {"FEEDNO", "FEEDURL", "DOCHDR"}:
+        return parse_trec_text(decode_download(record.body), record.place)
+    http = tags.get("DOCHDR", "")
+    first_word = http.split(maxsplit=1)[0] if http else ""
+    url = title_to_text(tags.get("FEEDURL", "")) or (first_word if "://" in first_word else "")
+    content_type = _http_header(http, "content-type")
+    feed_id = tidy(tags.get("FEEDNO", ""))
+    if not tags.keys() & {"FEEDNO", "FEEDURL"} and tags.get("DOCNO"):
+        page = decode_download(body, content_type)
+        root = find_root(page)
+        if root is None or root.kind not in FEED_ROOTS:
+            return parse_html(page, tidy(tags["DOCNO"]), url)
+    fetched = parse_date(tags.get("DATE_XML", "")) or parse_date(_http_header(http, "date")) or record.fetched
+    try:
+        return parse_feed(
+            body, source=record.place, feed_id=feed_id, url=url, content_type=content_type, fetched=fetched
+        )
+    except InputError as error:
+        raise InputError(error.source, f"{feed_id or 'the record'} {error.problem}") from None
+
+
+def _split(record: bytes) -> tuple[dict[str, str], bytes]:
+    """The header's tags, which are all optional and in any order, and the body."""
+    tags, position = {}, record.find(b">") + 1
+    while match := _HEADER_TAG.match(record, position):
+        tags[match[1].decode().upper()] = decode_download(match[2]).strip()
+        position = match.end()
+    end = max(record.rfind(closing, max(position, len(record) - 200)) for closing in (b"</DOC>", b"</doc>"))
+    return tags, record[position : end if end >= 0 else None].lstrip()
+
+
+def _http_header(headers: str, name: str) -> str:
+    match = re.search(rf"^[ \t]*+{name}:(.*)", headers, re.I | re.M)
+    return match[1].strip() if match else ""

@@ -1,0 +1,133 @@
+"""Folders, archives and compression: everything that lies around the files to be read."""
+
+import codecs
+import io
+import os
+import re
+import tarfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from feedstill.formats.charsets import wide_encoding
+from feedstill.formats.compression import DAMAGE, chunks_of, decompress, is_compressed, stream_of
+from feedstill.formats.roots import HEAD_BYTES
+from feedstill.model.feed import Skipped
+from feedstill.support.errors import InputError, PathArg
+
+MAX_WRAPPINGS = 5
+"""Archives and compression around one file; a .tar.gz counts as two."""
+
+STANDARD_INPUT = Path("-")
+ARCHIVE_DAMAGE = (*DAMAGE, tarfile.TarError, zipfile.BadZipFile)
+
+_INDEX_MARK = "feedstill.lock"
+_CLUTTER = re.compile(r"\.[^.]|__MACOSX$|Thumbs\.db$|desktop\.ini$|(?:permalinks|homepages)-\d+(?:\.\w+)?$")
+
+
+class Member(NamedTuple):
+    """One unpacked file. It can be read only until the next is asked for."""
+
+    source: str
+    head: bytes
+    rest: Iterator[bytes]
+
+
+def find_files(inputs: Iterable[PathArg]) -> list[Path]:
+    """The files named, and those in the folders named, each once. "-" is standard input.
+
+    Hidden files, indexes, and the pages that lie beside Blogs06's feeds are left out of folders.
+    """
+    files: dict[str, Path] = {}
+    for path in map(Path, [inputs] if isinstance(inputs, str | os.PathLike) else inputs):
+        if path != STANDARD_INPUT and not path.exists():
+            raise InputError(path, "there is no such file or folder")
+        if (path / _INDEX_MARK).exists():
+            raise InputError(path, "is an index, not a folder of feeds; name an index with --index")
+        for file in _walk(path, set()) if path.is_dir() else [path]:
+            files.setdefault(os.path.abspath(file), file)  # noqa: PTH100
+    return list(files.values())
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    if (real := folder.resolve()) in visited or (folder / _INDEX_MARK).exists():
+        return
+    visited.add(real)
+    for child in sorted(os.scandir(folder), key=lambda child: child.name):
+        if _CLUTTER.match(child.name):
+            continue
+        if child.is_dir():
+            yield from _walk(folder / child.name, visited)
+        elif child.is_file() or not Path(child).exists():  # A dead link is reported when it is read.
+            yield folder / child.name
+
+
+def unpack(stream: io.BufferedIOBase, source: str, depth: int = 0) -> Iterator[Member | Skipped]:
+    """The files inside a stream, which may be just itself. UTF-16 comes out as UTF-8."""
+    rest = chunks_of(stream)
+    head, rest = _read_head(rest)
+    if depth > MAX_WRAPPINGS:
+        yield Skipped(source, f"is packed more than {MAX_WRAPPINGS} levels deep; unpack it first")
+    elif is_compressed(head):
+        yield from unpack(stream_of(decompress(stream_of(chain([head], rest)))), source, depth + 1)
+    elif head[257:263] in (b"ustar\0", b"ustar "):
+        yield from _untar(stream_of(chain([head], rest)), source, depth + 1)
+    elif head.startswith(b"PK\3\4") and stream.seekable():
+        yield from _unzip(stream, source, depth + 1)
+    elif head.startswith(b"PK\3\4"):
+        yield Skipped(source, "is a zip archive inside a stream or another archive; unpack it first")
+    elif encoding := wide_encoding(head):
+        texts = codecs.iterdecode(chain([head], rest), encoding, "replace")
+        yield Member(source, *_read_head(text.encode() for text in texts))
+    else:
+        yield Member(source, head.removeprefix(codecs.BOM_UTF8), rest)
+
+
+def _read_head(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """Enough to tell the format. One JSON line is enough, as a pipe may be slow to send the next."""
+    head = b""
+    try:
+        for chunk in chunks:
+            head += chunk
+            start = head.removeprefix(codecs.BOM_UTF8).lstrip()
+            if len(head) >= HEAD_BYTES or (start.startswith(b'{"') and start.endswith((b"}\n", b"}\r\n"))):
+                break
+    except ARCHIVE_DAMAGE as error:
+        if not head:
+            raise
+        return head, _failing(error)
+    return head, chunks
+
+
+def _failing(error: Exception) -> Iterator[bytes]:
+    yield from ()
+    raise error
+
+
+def _untar(stream: io.BufferedReader, source: str, depth: int) -> Iterator[Member | Skipped]:
+    with tarfile.open(fileobj=stream, mode="r|", errors="replace") as archive:
+        while (member := archive.next()) is not None:
+            archive.members.clear()  # type: ignore[attr-defined]  # It would remember every member.
+            if member.isfile() and not _is_clutter(member.name):
+                contents = cast(io.BufferedReader, archive.extractfile(member))
+                name = member.name.removeprefix("./")
+                yield from unpack(stream_of(chunks_of(contents)), f"{source}/{name}", depth)
+
+
+def _unzip(stream: io.BufferedIOBase, source: str, depth: int) -> Iterator[Member | Skipped]:
+    with zipfile.ZipFile(stream) as archive:
+        for member in sorted(archive.infolist(), key=lambda member: member.filename):
+            if member.is_dir() or _is_clutter(member.filename):
+                continue
+            name = f"{source}/{member.filename}"
+            try:
+                with archive.open(member) as contents:
+                    yield from unpack(stream_of(chunks_of(cast(io.BufferedReader, contents))), name, depth)
+            except (RuntimeError, *ARCHIVE_DAMAGE) as error:  # A password or an unknown method.
+                yield Skipped(name, f"cannot be unpacked ({error})")
+
+
+def _is_clutter(member: str) -> bool:
+    return any(_CLUTTER.match(part) for part in member.split("/"))

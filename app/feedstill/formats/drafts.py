@@ -1,0 +1,101 @@
+"""The one mapping from what any feed parser found to `Entry` and `Fetch`."""
+
+from collections.abc import Callable
+from hashlib import sha256
+from urllib.parse import urljoin
+
+from msgspec import Struct
+
+from feedstill.formats.addresses import without_credentials
+from feedstill.formats.dates import parse_date
+from feedstill.formats.feed_ids import derive_feed_id
+from feedstill.formats.markup import tidy
+from feedstill.model.feed import Entry, Fetch
+
+type Marked = tuple[str, Callable[[str], str]]
+"""A field as it was written, and the function that makes plain text of it."""
+
+
+class Draft(Struct, gc=False):
+    """The fields of a feed or of an entry, as the feed spells them."""
+
+    guid: str = ""
+    link: str = ""
+    title: Marked = ("", tidy)
+    texts: tuple[Marked, ...] = ()
+    """Summary, content and the like, which mostly repeat one another."""
+    published: str = ""
+    updated: str = ""
+    url: str = ""
+    """The address that a feed gives as its own."""
+    base: str = ""
+    """What `link` is relative to, if the feed says so."""
+
+
+def to_fetch(head: Draft, items: list[Draft], *, feed_id: str, url: str, fetched: int | None) -> Fetch:
+    about = _to_entry(head, url or head.url)
+    link = without_credentials(about.link)
+    url = without_credentials(tidy(url) or _absolute(tidy(head.url), link))
+    entries = tuple([_to_entry(item, link or url) for item in items])
+    feed_id = feed_id or derive_feed_id(url=url, declared_id=about.guid, link=link, title=about.title)
+    return Fetch(
+        feed_id=feed_id or _last_resort_id(about, entries),
+        entries=entries,
+        title=about.title,
+        description=about.text,
+        link=link,
+        url=url,
+        fetched=(about.updated or about.published) if fetched is None else fetched,
+    )
+
+
+def _to_entry(draft: Draft, base: str) -> Entry:
+    title, to_text = draft.title
+    guid, link = draft.guid, draft.link
+    if link:
+        link = _without_user(_absolute(tidy(link), _absolute(draft.base, base) if draft.base else base))
+    return Entry(
+        _without_user(tidy(guid)),
+        link,
+        to_text(title),
+        _fullest(draft.texts) if draft.texts else "",
+        parse_date(draft.published) if draft.published else None,
+        parse_date(draft.updated) if draft.updated else None,
+    )
+
+
+def _fullest(texts: tuple[Marked, ...]) -> str:
+    if len(texts) > 1:
+        texts = tuple(sorted(dict.fromkeys(texts), key=lambda marked: (-len(marked[0]), marked[0])))
+    fullest = ""
+    for written, to_text in texts:
+        # Text is no longer than its markup, so a summary beside the content is seldom even converted.
+        if len(written) > len(fullest) and len(text := to_text(written)) > len(fullest):
+            fullest = text
+    return fullest
+
+
+def _last_resort_id(about: Entry, entries: tuple[Entry, ...]) -> str:
+    """For a feed with no address, id or title. Its oldest entry is the part that changes least."""
+    mark = about.text or (entries[-1].guid or entries[-1].link or entries[-1].contents if entries else "")
+    return f"untitled~{sha256(mark.encode()).hexdigest()[:12]}"
+
+
+def _absolute(link: str, base: str) -> str:
+    """A link that can be followed from anywhere. One that would run a script is dropped."""
+    if not link or link.startswith(("http://", "https://")):
+        return link
+    if link.lower().startswith(("javascript:", "vbscript:", "data:")):
+        return ""
+    try:
+        return urljoin(base, link)
+    except ValueError:
+        return link
+
+
+def _without_user(url: str) -> str:
+    """An entry's parameters stay, as `?sid=7` may be all that tells it from the next."""
+    if "@" not in url:
+        return url
+    address, mark, query = url.partition("?")
+    return without_credentials(address) + mark + query

@@ -1,0 +1,103 @@
+"""One downloaded feed of any kind, however it is encoded or broken, as a `Fetch`."""
+
+import re
+from contextlib import suppress
+
+from lxml import etree
+
+from feedstill.formats.broken_feeds import mend_characters, mend_ending, read_with_feedparser
+from feedstill.formats.charsets import decode_download
+from feedstill.formats.drafts import Draft, to_fetch
+from feedstill.formats.json_feeds import read_json_feed
+from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE
+from feedstill.formats.roots import FEED_ROOTS, find_root, why_not_a_feed
+from feedstill.formats.xml_feeds import read_xml_feed
+from feedstill.model.feed import Fetch
+from feedstill.support.errors import InputError
+
+MAX_TAGS = 3_000_000
+"""Per XML feed. It bounds the memory that the tree takes."""
+MAX_DEPTH = 2048
+"""Of nested elements. The limit is libxml2's."""
+MAX_BROKEN_CHARS = 8 << 20
+"""The largest feed that is read although its tags do not match, which is slow."""
+MAX_ENTITY_CHARS = 200
+"""The longest value of an entity that a feed declares."""
+
+_ENTITY = re.compile(r"""<!ENTITY\s++([^\s%<>]++)\s++(?:"([^"<]*+)"|'([^'<]*+)')?""")
+
+
+def parse_feed(
+    body: bytes,
+    *,
+    source: str,
+    feed_id: str = "",
+    url: str = "",
+    content_type: str = "",
+    fetched: int | None = None,
+) -> Fetch:
+    """Reads RSS, RDF, Atom or JSON Feed, and raises InputError for anything else.
+
+    `source` names the feed in messages. `url` and `content_type` are those of the download, if known.
+    Without a `feed_id` one is derived from `url`, or else from the feed itself.
+    """
+    if len(body) > MAX_RECORD_BYTES:
+        raise InputError(source, TOO_LARGE)
+    text = decode_download(body, content_type).lstrip("\ufeff \t\r\n")
+    head, items = _read_json(text, source) if text.startswith("{") else _read_xml(text, source)
+    return to_fetch(head, items, feed_id=feed_id, url=url, fetched=fetched)
+
+
+def _read_json(text: str, source: str) -> tuple[Draft, list[Draft]]:
+    try:
+        feed = read_json_feed(text)
+    except RecursionError:
+        raise InputError(source, "is JSON that is nested too deeply to be a feed") from None
+    if feed is None:
+        raise InputError(source, 'is JSON, but not a JSON Feed with readable "items"')
+    return feed
+
+
+def _read_xml(text: str, source: str) -> tuple[Draft, list[Draft]]:
+    root = find_root(text)
+    if root is None or root.kind not in FEED_ROOTS:
+        raise InputError(source, why_not_a_feed(text))
+    if len(text) > MAX_TAGS and text.count("<") > MAX_TAGS:
+        raise InputError(source, f"has more than the limit of {MAX_TAGS:,} tags")
+    # No parser ever sees the DOCTYPE, so none can fetch or expand what it declares.
+    prolog, text = text[: root.start], text[root.start :]
+    entities = _declared_entities(prolog, text, source)
+    with suppress(etree.XMLSyntaxError):
+        return read_xml_feed(text)
+    closed = mend_ending(text, root.tag)
+    if closed is None:
+        raise InputError(source, "is cut off before the end of its first entry; download it again")
+    mended = mend_characters(closed, entities)
+    try:
+        return read_xml_feed(mended)
+    except etree.XMLSyntaxError as error:
+        fault = error.msg
+    if "depth" in fault and fault.startswith("Excessive"):
+        raise InputError(source, f"is nested deeper than the limit of {MAX_DEPTH:,} elements")
+    if len(mended) > MAX_BROKEN_CHARS:
+        raise InputError(source, f"is ill-formed ({fault}), and over {MAX_BROKEN_CHARS >> 20} MB")
+    with suppress(Exception):  # feedparser raises all sorts on bad input.
+        head, items = read_with_feedparser(mended)
+        if items:
+            return head, items
+    raise InputError(source, f"is ill-formed, and no entry could be read ({fault})")
+
+
+def _declared_entities(prolog: str, body: str, source: str) -> dict[str, str]:
+    """Entities that abbreviate a little plain text are harmless. Any other kind is refused."""
+    entities = {f"&{name};": double or single for name, double, single in _ENTITY.findall(prolog)}
+    longest = max(map(len, entities.values()), default=0)
+    if (
+        any(not value or re.search(r"&(?!#)|&#(38|x26);", value) for value in entities.values())
+        or longest > MAX_ENTITY_CHARS
+        or (longest and longest * body.count("&") > MAX_RECORD_BYTES)
+    ):
+        raise InputError(
+            source, "declares external, nested or long XML entities, which are refused as unsafe"
+        )
+    return entities

@@ -1,0 +1,128 @@
+"""Documents as JSON lines. A malformed line is an error, since a program wrote it and can write it again."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from feedstill.formats.addresses import without_credentials
+from feedstill.formats.dates import from_number, parse_date
+from feedstill.formats.documents import document
+from feedstill.formats.markup import tidy
+from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Record
+from feedstill.formats.text import decode
+from feedstill.model.feed import Entry, Fetch
+from feedstill.support.errors import InputError
+
+_ALIASES = {
+    **dict.fromkeys(("_id", "docid", "doc_id", "docno"), "id"),
+    **dict.fromkeys(("content", "body"), "contents"),
+}
+_ID_KEY = re.compile(rb'"(?:_?id|doc_?id|docno)"\s*+:', re.I)
+_TEXT_KEY = re.compile(rb'"(?:contents?|text|body|entries)"\s*+:', re.I)
+_FEED_KEY = re.compile(rb'"version"\s*+:\s*+"[^"]{0,12}jsonfeed|"items"\s*+:\s*+\[')
+_FEED_ONLY_KEY = re.compile(rb'"(?:version|content_html|content_text)"\s*+:')
+_EXAMPLE = 'a line looks like {"id": "a1", "contents": "the text"}'
+
+
+class _Line(msgspec.Struct, gc=False):
+    id: str | int | None = None
+    contents: str | None = None
+    text: str | None = None
+    title: str | None = None
+    date: str | float | None = None
+    published: str | float | None = None
+    url: str | None = None
+    link: str | None = None
+    # A feed as an index stores it.
+    description: Any = None
+    entries: tuple[Entry, ...] | None = None
+
+
+_decode_line = msgspec.json.Decoder(_Line).decode
+
+
+def is_json_feed(text: bytes) -> bool:
+    return bool(_FEED_KEY.search(text) and (_FEED_ONLY_KEY.search(text) or not _TEXT_KEY.search(text)))
+
+
+def is_json_lines(head: bytes) -> bool:
+    """Whether a file that starts so has a document on each line, rather than being one JSON value."""
+    first, _, rest = head.lstrip().partition(b"\n")
+    if not first.startswith(b"{") or is_json_feed(first):
+        return False
+    if first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{"):
+        return True
+    is_continued = first.rstrip().endswith((b",", b"[", b"{")) and rest.lstrip().startswith(b'"')
+    return not is_continued and bool(_ID_KEY.search(first) or _TEXT_KEY.search(first))
+
+
+def cut_lines(stream: io.BufferedReader, source: str) -> Iterator[Record]:
+    for number, line in enumerate(iter(partial(stream.readline, MAX_RECORD_BYTES + 1), b""), 1):
+        if len(line) > MAX_RECORD_BYTES:
+            raise InputError(source, TOO_LARGE, number)
+        if not line.isspace():
+            yield Record(source, line, "json", number)
+
+
+def cut_value(body: bytes, source: str) -> list[Record]:
+    """The documents in a file that is one JSON object or array; none if it holds something else."""
+    if not (_ID_KEY.search(body) and _TEXT_KEY.search(body)):
+        return []
+    if body.lstrip().startswith(b"{"):
+        return [Record(source, body, "json")]
+    try:
+        values = msgspec.json.decode(decode(body), type=list[msgspec.Raw])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(source, f"is not a valid JSON array of documents: {error}") from None
+    return [
+        Record(f"{source}, item {number}", bytes(value), "json") for number, value in enumerate(values, 1)
+    ]
+
+
+def parse_line(record: Record) -> Fetch:
+    try:
+        line = _decode_line(record.body)
+    except (ValueError, RecursionError):
+        line = _decode_slowly(record)
+    if line.id is None or (line.contents is None and line.text is None and line.entries is None):
+        line = _decode_slowly(record)
+    doc_id = "" if line.id is None else tidy(str(line.id))
+    if not doc_id:
+        raise InputError(record.source, f'the field "id" is missing or empty; {_EXAMPLE}', record.line)
+    title = tidy(line.title) if line.title else ""
+    text = line.contents or (line.contents if line.text is None else line.text)
+    if text is not None:
+        date = line.date or line.published
+        published = None if not date else parse_date(date) if isinstance(date, str) else from_number(date)
+        return document(doc_id, text.replace("\0", " "), title, published, line.url or line.link or "")
+    if line.entries is None:
+        raise InputError(
+            record.source, f'the field "contents" (or "text") is missing; {_EXAMPLE}', record.line
+        )
+    description = tidy(line.description) if isinstance(line.description, str) else ""
+    link, url = (without_credentials(tidy(address or "")) for address in (line.link, line.url))
+    return Fetch(doc_id, line.entries, title, description, link, url)
+
+
+def _decode_slowly(record: Record) -> _Line:
+    """Allows other encodings and other spellings of the fields, and says what is wrong."""
+    try:
+        fields = msgspec.json.decode(decode(record.body), type=dict[str, Any])
+        lowered = {name.strip().lower(): value for name, value in fields.items()}
+        aliased = {_ALIASES[name]: value for name, value in lowered.items() if name in _ALIASES}
+        return msgspec.convert(aliased | lowered, _Line)
+    except msgspec.ValidationError as error:
+        problem = re.sub(r"(.*) - at `\$\.(.*)`", r'the field "\2" is wrong: \1', str(error))
+    except (ValueError, RecursionError) as error:
+        is_surrogate = "surrogate" in str(error) or _has_lone_surrogate(record.body)
+        reason = "it holds half of a surrogate pair" if is_surrogate else error
+        problem = f"is not valid JSON ({reason})"
+    raise InputError(record.source, f"{problem}; {_EXAMPLE}", record.line)
+
+
+def _has_lone_surrogate(line: bytes) -> bool:
+    return bool(re.search(rb"\\ud[89ab]\w\w(?!\\ud[c-f])", line, re.I))

@@ -1,0 +1,67 @@
+"""JSON Feed, versions 1 and 1.1."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from feedstill.formats.drafts import Draft
+from feedstill.formats.markup import html_to_text, tidy
+
+_ITEMS = re.compile(r'"items"\s*+:\s*+\[')
+_GAP = re.compile(r"[\s,]*")
+# Python's parser, unlike msgspec, lets lone surrogates and raw line breaks through.
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def read_json_feed(text: str) -> tuple[Draft, list[Draft]] | None:
+    """The feed's own fields and its entries, or None if `text` is no JSON Feed."""
+    try:
+        feed = _DECODER.decode(text)
+    except ValueError:
+        feed = _readable_part(text)
+    if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
+        return None
+    if "jsonfeed" not in _field(feed, "version") and "title" not in feed:
+        return None
+    head = Draft(
+        link=_field(feed, "home_page_url"),
+        title=(_field(feed, "title"), tidy),
+        texts=((_field(feed, "description"), tidy),),
+        url=_field(feed, "feed_url"),
+    )
+    return head, [_draft(item) for item in feed["items"] if isinstance(item, dict)]
+
+
+def _readable_part(text: str) -> dict[str, Any] | None:
+    """The fields before the items, and the items before the fault."""
+    start = _ITEMS.search(text)
+    if start is None:
+        return None
+    feed, items, position = {}, [], start.end()
+    with suppress(ValueError):
+        feed = _DECODER.decode(text[:position] + "]}")
+        while gap := _GAP.match(text, position):
+            item, position = _DECODER.raw_decode(text, gap.end())
+            items.append(item)
+    return {**feed, "items": items} if items else None
+
+
+def _draft(item: dict[str, Any]) -> Draft:
+    return Draft(
+        guid=_field(item, "id"),
+        link=_field(item, "url") or _field(item, "external_url"),
+        title=(_field(item, "title"), tidy),
+        texts=(
+            (_field(item, "content_html"), html_to_text),
+            (_field(item, "content_text"), tidy),
+            (_field(item, "summary"), tidy),
+        ),
+        published=_field(item, "date_published"),
+        updated=_field(item, "date_modified"),
+    )
+
+
+def _field(node: dict[str, Any], name: str) -> str:
+    value = node.get(name)
+    return str(value) if isinstance(value, str | int | float) else ""

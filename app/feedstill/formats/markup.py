@@ -1,0 +1,69 @@
+"""From HTML, and from text that may be HTML, to one line of plain, valid text.
+
+Patterns do the work, as they are several times faster than building a tree. Each runs in linear time.
+"""
+
+import html
+import re
+from functools import lru_cache
+
+REFERENCE = (
+    r"#(?:[xX][dD][89abAB][0-9a-fA-F]{2}|5[56][0-9]{3});&#(?:[xX][dD][c-fC-F][0-9a-fA-F]{2}|5[67][0-9]{3});"
+    r"|#?[0-9A-Za-z]{1,32};"
+)
+"""What follows the & of a character reference, or of the pair that careless programs write for an emoji."""
+
+_REFERENCES = re.compile(rf"(&(?:{REFERENCE}|(?:nbsp|amp|lt|gt|quot|#[0-9]{{2,5}})\b))")
+_NUMBER = re.compile(r"&#(?:[xX]([0-9a-fA-F]+)|([0-9]+));")
+_INVALID = re.compile("[\0-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
+
+_ATTRIBUTES = r"""(?:>|(?=[\s/])(?:[^<>"']++|(?<==)"[^"]*+"|(?<==)'[^']*+'|["']){0,200}+>)"""
+_HIDDEN = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|template)(?=[\s>])[^<>]*+(?<!/)>.*?(?:</\1\s*+>|\Z)"
+    r"|!\[CDATA\[|[!?][a-z\[][^<>]*+>)",
+    re.S | re.I | re.A,
+)
+_INLINE_NAMES = "a|b|i|u|s|em|strong|span|font|code|abbr|acronym|small|big|sub|tt|mark|ins|cite|var|kbd|wbr"
+_INLINE_TAG = re.compile(rf"</?+(?:{_INLINE_NAMES}|{_INLINE_NAMES.upper()}){_ATTRIBUTES}")
+# The second branch is a tag in which a summary was cut short.
+_TAG = re.compile(rf"</?+[a-zA-Z][\w:-]*+(?:{_ATTRIBUTES}| [a-z]++=[^<>]*+\Z)", re.A)
+_SURELY_HTML = re.compile(r"</[a-z][a-z0-9]*+>|<br ?/?>|<img src=", re.I)
+
+
+def tidy(text: str) -> str:
+    """Single spaces, and no control characters or lone surrogates."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(_INVALID.sub("", text).split())
+
+
+def html_to_text(markup: str) -> str:
+    """What a browser would show. Tags part words, except those that merely style them."""
+    if "<" in markup:
+        markup = _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN.sub("", markup)))
+    return tidy(_unescape(markup) if "&" in markup else markup)
+
+
+def title_to_text(title: str) -> str:
+    """For a field that does not say whether it is HTML, so that `vector<int>` keeps its brackets."""
+    if "<" in title and _SURELY_HTML.search(title):
+        return html_to_text(title)
+    return tidy(_unescape(title) if "&" in title else title)
+
+
+@lru_cache(maxsize=4096)
+def resolve(reference: str) -> str:
+    """The character that a reference stands for. An unknown name stays as it is."""
+    if reference.count("&") == 2:
+        codes = [int(base16, 16) if base16 else int(base10) for base16, base10 in _NUMBER.findall(reference)]
+        return "".join(map(chr, codes)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = html.unescape(reference)
+    # For "&notes;" it would find "&not".
+    return reference if len(text) > 1 and text.endswith(";") else text
+
+
+def _unescape(text: str) -> str:
+    parts = _REFERENCES.split(text)
+    parts[1::2] = map(resolve, parts[1::2])
+    return "".join(parts)
