@@ -1,0 +1,5 @@
+"""A yes or no on each document of a stream, and training sets made from rankings."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+from .calibration import SmallPastError as SmallPastError
+from .past import Past as Past
+from .settings import TrackerSettings as TrackerSettings
+from .topic import Decision as Decision
+from .topic import Document as Document
+from .topic import TrackedTopic as TrackedTopic
+from .topic import load_topic as load_topic
+from .topic import save_topic as save_topic
+from .tracker import Tracker as Tracker

@@ -1,0 +1,125 @@
+"""The unlabelled past, which says how common each term is and how off-topic documents score."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, repeat
+
+import numpy as np
+
+from feedstill.filtering.counting import Matrix, count_terms, holders, with_values
+from feedstill.filtering.settings import Pairs
+from feedstill.filtering.topic import Document
+from feedstill.formats.rows import one_column
+from feedstill.index.analysis import GAP, get_analyzer
+from feedstill.model.system import AnalyzerSettings
+from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.support.errors import FeedstillError
+
+UNKNOWN = GAP
+"""The column of every term that the past lacks. No document of the past holds it."""
+
+_DEFAULT_ANALYZER = AnalyzerSettings()
+_LETTER = re.compile(r"[^\W\d_]")
+_COLLOCATION_DICE = 0.1
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Some texts' term counts, a row for each text and a column for each of `terms`."""
+
+    terms: list[str]
+    counts: Matrix
+    columns: Ints
+    """Where each term stands among the past's."""
+    is_word: Bools
+    """Numbers say little about a topic, so they count only where the user names them."""
+
+
+class Past:
+    """Documents like those to come, most of them off any one topic. Some hundreds are enough.
+
+    With `pairs`, neighbouring words are terms too: all that recur, or only those that keep together.
+    """
+
+    def __init__(
+        self,
+        documents: Iterable[Document],
+        analyzer: AnalyzerSettings = _DEFAULT_ANALYZER,
+        pairs: Pairs = "none",
+    ) -> None:
+        self._documents = {one_column(document.id): document for document in documents}
+        self.texts = [document.text for document in self._documents.values()]
+        self.analyzer = get_analyzer(analyzer)
+        self._with_pairs = pairs != "none"
+        terms, counts = count_terms(self.texts, self.analyzer, self._with_pairs)
+        if self._with_pairs:
+            terms, counts = _select(terms, counts, _worth_keeping(terms, holders(counts), pairs))
+        self.bags = Bags(terms, counts, np.arange(len(terms)), _are_words(terms))
+        self._columns = {term: column for column, term in enumerate(terms)}
+        self.holders = holders(counts)
+        self.idf: Floats = np.log((len(self) + 2) / (self.holders + 1))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __contains__(self, id: str) -> bool:
+        return one_column(id) in self._documents
+
+    def document(self, id: str) -> Document:
+        if id not in self:
+            raise FeedstillError(f"the past has no document {id}")
+        return self._documents[one_column(id)]
+
+    def count(self, texts: Sequence[str]) -> Bags:
+        terms, counts = count_terms(texts, self.analyzer, self._with_pairs)
+        if self._with_pairs:
+            terms, counts = _select(terms, counts, [" " not in term or term in self._columns for term in terms])
+        columns = np.fromiter(map(self._columns.get, terms, repeat(UNKNOWN)), np.int64, len(terms))
+        is_word = self.bags.is_word[columns]
+        unknown = columns == UNKNOWN
+        is_word[unknown] = _are_words(compress(terms, unknown.tolist()))
+        return Bags(terms, counts, columns, is_word)
+
+    def rows_with(self, texts: Iterable[str]) -> list[int]:
+        """The rows that hold any of these texts."""
+        return [row for text in texts for row in self._rows_by_text.get(text, ())]
+
+    def texts_holding(self, terms: Iterable[str]) -> list[str]:
+        """For each term, the text that uses it most."""
+        columns = [self._columns.get(term, UNKNOWN) for term in terms]
+        return [self.texts[row] for row in np.unique(self.bags.counts[:, columns].argmax(axis=0)).tolist()]
+
+    @cached_property
+    def burstiness(self) -> Floats:
+        """The chance that a document which uses a term uses it again: high for words that name a subject."""
+        repeaters = with_values(self.bags.counts, self.bags.counts.data > 1).sum(axis=0)
+        return np.asarray((repeaters + 0.5) / (self.holders + 2))
+
+    @cached_property
+    def _rows_by_text(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, text in enumerate(self.texts):
+            rows[text].append(row)
+        return rows
+
+
+def _are_words(terms: Iterable[str]) -> Bools:
+    return np.fromiter(map(bool, map(_LETTER.search, terms)), np.bool_)
+
+
+def _select(terms: list[str], counts: Matrix, kept: list[bool]) -> tuple[list[str], Matrix]:
+    return list(compress(terms, kept)), counts[:, np.flatnonzero(kept)]
+
+
+def _worth_keeping(terms: list[str], holders: Floats, pairs: Pairs) -> list[bool]:
+    frequency = dict(zip(terms, holders.tolist(), strict=True))
+    least_dice = _COLLOCATION_DICE if pairs == "collocations" else 0
+
+    def is_kept(pair: str) -> bool:
+        together = frequency[pair]
+        return together > 2 and 2 * together >= least_dice * sum(map(frequency.__getitem__, pair.split(" ")))
+
+    return [" " not in term or is_kept(term) for term in terms]
