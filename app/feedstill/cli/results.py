@@ -34,7 +34,20 @@ def add_significance(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def print_results(table: "ResultTable") -> None:
+def add_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        choices=("text", "csv", "markdown", "latex", "json"),
+        default="text",
+        help="of the table (default: %(default)s)",
+    )
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="as --format json")
+
+
+def print_results(table: "ResultTable", format: str = "text") -> None:
+    if format != "text":
+        say((table.to_latex() if format == "latex" else table.to_markdown()).rstrip("\n"))
+        return
     print_table(table.header, table.plain_rows())
     if table.caption:
         say(f"\n{table.caption}")

@@ -6,6 +6,7 @@ comments are passed over, as is a title above the rows. A header that names the 
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -91,6 +92,8 @@ def read_table(path: PathArg, layouts: Sequence[str], *, unused: Sequence[str] =
     for name in shapes[-1]:
         if "" in table.columns[name]:
             raise table.error(table.columns[name].index(""), f"the {name} is missing")
+    if not "".join(topics := table.columns.get("topic", [])).isascii():
+        topics[:] = [unicodedata.normalize("NFKC", topic) for topic in topics]
     return table
 
 
@@ -109,7 +112,7 @@ def one_column_each(ids: Sequence[str]) -> Sequence[str]:
 def filled(lines: Sequence[str], first: int = 1) -> Iterator[tuple[int, str]]:
     """The lines that are neither empty nor comments, with their numbers."""
     for number, line in enumerate(lines, first):
-        if line.strip(' \t,;|"\xa0\x1a') and not line.lstrip().startswith(("# ", "#\t", "##")):
+        if line.strip(' \t,;|"\xa0\x1a') and not line.lstrip().startswith(("# ", "#\t", "##", "// ", "```")):
             yield number, line
 
 

@@ -2,7 +2,7 @@
 
 import gzip
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -11,14 +11,13 @@ import numpy as np
 
 from feedstill.formats.rows import Table, one_column, one_column_each, read_table
 from feedstill.model.run import Ranking, Run
-from feedstill.support.arrays import Floats
+from feedstill.support.arrays import Floats, Ints
 from feedstill.support.errors import PathArg
 from feedstill.support.files import replacing
 
 _LAYOUTS = (
     "topic iteration document rank score tag",
     "topic iteration document rank score",
-    "topic document rank score",
     "topic document score",
 )
 # Leaves room below it for every tie to be broken within float32.
@@ -29,10 +28,13 @@ def read_run(path: PathArg) -> Run:
     """A run named after its file. Scores set the order; equal ones keep the order of their ranks."""
     table = read_table(path, _LAYOUTS, unused=("iteration", "tag"))
     scores = table.numbers("score")
+    by_topic = _rows_by_topic(table.columns["topic"])
+    if "rank" not in table.columns and _are_ranks(scores, by_topic.values()):
+        scores = -scores
     documents = np.array(table.columns["document"], object)
     rankings = {}
     ranks = None
-    for topic, rows in _rows_by_topic(table.columns["topic"]).items():
+    for topic, rows in by_topic.items():
         if not (scores[rows][1:] < scores[rows][:-1]).all():
             if ranks is None:
                 ranks = table.numbers("rank") if "rank" in table.columns else np.zeros(len(scores))
@@ -89,7 +91,12 @@ def _nine_digits(numbers: Floats) -> Floats:
     return rounded
 
 
-def _rows_by_topic(topics: Sequence[str]) -> dict[str, np.ndarray]:
+def _are_ranks(numbers: Floats, topics: Iterable[Ints]) -> bool:
+    """MS MARCO's runs give `topic document rank`: 1, 2, 3 down each topic."""
+    return all(np.array_equal(numbers[rows], np.arange(1, len(rows) + 1)) for rows in topics)
+
+
+def _rows_by_topic(topics: Sequence[str]) -> dict[str, Ints]:
     rows: dict[str, list[int]] = defaultdict(list)
     start = 0
     for topic, stretch in groupby(topics):

@@ -1,6 +1,7 @@
 """One topic's id is `051` in TREC's topic files, `51` in its qrels, and either after a spreadsheet."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
@@ -20,5 +21,8 @@ def match_topics(ids: Collection[str], known: Collection[str]) -> dict[str, str]
 def _by_plain_spelling(ids: Iterable[str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for id in ids:
-        groups[re.sub(r"^0+(?=\d)|(?<=\d)\.0$", "", one_column(id).casefold())].append(id)
+        plain = one_column(unicodedata.normalize("NFKC", id)).casefold()
+        if re.fullmatch(r"\d{1,15}(?:\.0+|(?:\.\d+)?e\+\d\d)?", plain):
+            plain = f"{float(plain):.15g}"
+        groups[plain].append(id)
     return groups
