@@ -23,6 +23,7 @@ MAX_WRAPPINGS = 5
 STANDARD_INPUT = Path("-")
 ARCHIVE_DAMAGE = (*DAMAGE, tarfile.TarError, zipfile.BadZipFile)
 
+_JSON_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\{.*\}[ \t\r]*+\n")
 _INDEX_MARK = "feedstill.lock"
 _CLUTTER = re.compile(r"\.[^.]|__MACOSX$|Thumbs\.db$|desktop\.ini$|(?:permalinks|homepages)-\d+(?:\.\w+)?$")
 
@@ -91,8 +92,7 @@ def _read_head(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
     try:
         for chunk in chunks:
             head += chunk
-            start = head.removeprefix(codecs.BOM_UTF8).lstrip()
-            if len(head) >= HEAD_BYTES or (start.startswith(b'{"') and start.endswith((b"}\n", b"}\r\n"))):
+            if len(head) >= HEAD_BYTES or _JSON_LINE.match(head):
                 break
     except ARCHIVE_DAMAGE as error:
         if not head:

@@ -103,7 +103,7 @@ def _midnight(text: str) -> int | None:
         year, month, day = int(numbers[0]), *months, *map(int, numbers[1:])
     elif months and len(numbers[1]) in (2, 4):
         year, month, day = int(numbers[1]), months[0], int(numbers[0])
-        if year < 100:
+        if len(numbers[1]) == 2:
             year += 2000 if year < 50 else 1900
     elif len(numbers[-1]) == 4:
         first, second, year = map(int, numbers)

@@ -23,7 +23,7 @@ def parse_html(page: str, doc_id: str, url: str = "") -> Fetch:
 
 
 def parse_trec_text(record: str, source: str) -> Fetch:
-    """The text is that of <TEXT> and the lead paragraph or, in a record without them, all that is no header."""
+    """The text is <TEXT> and the lead paragraph or, in a record without them, all but the header."""
     doc_id = _first("DOCNO", record) or _attribute("id", record) or _first("DOCID", record)
     if not doc_id:
         raise InputError(source, "the record has neither a <DOCNO> nor a <FEEDNO>")
@@ -57,7 +57,7 @@ def _elements(names: str, markup: str) -> Iterator[re.Match[str]]:
 
 def _first(names: str, markup: str) -> str:
     match = next(_elements(names, markup), None)
-    return html_to_text(match[2].replace("]]>", "")) if match else ""
+    return html_to_text(match[2]) if match else ""
 
 
 def _attribute(name: str, markup: str) -> str:

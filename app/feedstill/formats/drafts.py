@@ -1,7 +1,6 @@
 """The one mapping from what any feed parser found to `Entry` and `Fetch`."""
 
 from collections.abc import Callable
-from hashlib import sha256
 from urllib.parse import urljoin
 
 from msgspec import Struct
@@ -35,11 +34,14 @@ class Draft(Struct, gc=False):
 def to_fetch(head: Draft, items: list[Draft], *, feed_id: str, url: str, fetched: int | None) -> Fetch:
     about = _to_entry(head, url or head.url)
     link = without_credentials(about.link)
-    url = without_credentials(tidy(url) or _absolute(tidy(head.url), link))
+    address = tidy(url) or _absolute(tidy(head.url), link)
+    url = without_credentials(address)
     entries = tuple([_to_entry(item, link or url) for item in items])
-    feed_id = feed_id or derive_feed_id(url=url, declared_id=about.guid, link=link, title=about.title)
+    feed_id = feed_id or derive_feed_id(
+        url=address, declared_id=about.guid, link=link, title=about.title, entries=entries
+    )
     return Fetch(
-        feed_id=feed_id or _last_resort_id(about, entries),
+        feed_id=feed_id,
         entries=entries,
         title=about.title,
         description=about.text,
@@ -75,12 +77,6 @@ def _fullest(texts: tuple[Marked, ...]) -> str:
     return fullest
 
 
-def _last_resort_id(about: Entry, entries: tuple[Entry, ...]) -> str:
-    """For a feed with no address, id or title. Its oldest entry is the part that changes least."""
-    mark = about.text or (entries[-1].guid or entries[-1].link or entries[-1].contents if entries else "")
-    return f"untitled~{sha256(mark.encode()).hexdigest()[:12]}"
-
-
 def _absolute(link: str, base: str) -> str:
     """A link that can be followed from anywhere. One that would run a script is dropped."""
     if not link or link.startswith(("http://", "https://")):
@@ -88,7 +84,7 @@ def _absolute(link: str, base: str) -> str:
     if link.lower().startswith(("javascript:", "vbscript:", "data:")):
         return ""
     try:
-        return urljoin(base, link)
+        return urljoin(base, link) if "://" in base and "://" not in link else link
     except ValueError:
         return link
 

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from hashlib import sha256
 from urllib.parse import quote
 
 from feedstill.formats.addresses import without_credentials
+from feedstill.model.feed import Entry
 
 _MAX_ID_CHARS = 120
 _SITE = re.compile(r"(?:https?:|feed:)?//(?:www\.)?([^/?#]*?)(?::80|:443)?(?=[/?#]|$)([^#]*)", re.I)
+_PAGING = re.compile(r"(?:paged|start-index|max-results|utm_\w+)=")
 # What site generators write when nobody has told them the site's address.
 _PLACEHOLDER_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|/|$")
 
@@ -18,28 +21,48 @@ def without_spaces(name: str) -> str:
     return re.sub(r"\s", lambda space: quote(space[0]), name)
 
 
-def derive_feed_id(*, url: str, declared_id: str = "", link: str = "", title: str = "") -> str:
-    """The feed's own address, else the id it declares, else its site and title; or "" if it has none.
+def derive_feed_id(
+    *, url: str, declared_id: str = "", link: str = "", title: str = "", entries: Sequence[Entry] = ()
+) -> str:
+    """The feed's own address, else the id that it declares, else its site and title.
 
-    An address or id that is only the site's may be shared by the site's other feeds, so it gets the title.
+    An address or id that is only the site's may be shared by the site's other feeds, so it does not count.
     """
     site = _shortened(link)
-    for name in _shortened(url), _shortened(declared_id):
+    for address in url, declared_id:
+        name = _shortened(address)
         if name != site and not _PLACEHOLDER_HOST.match(name):
-            return _bounded(name)
-    words = re.findall(r"[\w+#]+", unicodedata.normalize("NFKC", title).casefold())
-    return _bounded("~".join(filter(None, (site, "-".join(words) or without_spaces(title)))))
+            # A parameter that was dropped as a secret may have been what told two feeds apart.
+            is_whole = without_credentials(address).count("=") == address.count("=")
+            return _joined(name, "" if is_whole else _slug(title))
+    if _PLACEHOLDER_HOST.match(site):
+        hosts = {_shortened(entry.link).partition("/")[0] for entry in entries if entry.link}
+        site = hosts.pop() if len(hosts) == 1 else ""
+    if not (site or title) and entries:
+        oldest = entries[-1]  # It is the part that changes least.
+        return _joined("untitled", _digest(oldest.guid or oldest.link or oldest.contents))
+    return _joined(site, _slug(title)) or "untitled"
 
 
 def _shortened(url: str) -> str:
-    """Without what changes while the feed stays the same: scheme, www, default port and final slash."""
+    """Without what changes while the feed stays the same: scheme, www, default port, final slash, page."""
     url = without_credentials(url)
     if match := _SITE.match(url):
-        url = match[1].lower() + match[2].rstrip("/")
+        path, _, query = match[2].partition("?")
+        query = "&".join(part for part in query.split("&") if not _PAGING.match(part))
+        url = match[1].lower() + path.rstrip("/") + (f"?{query}" if query else "")
     return without_spaces(url)
 
 
-def _bounded(name: str) -> str:
-    if len(name) <= _MAX_ID_CHARS:
-        return name
-    return f"{name[: _MAX_ID_CHARS - 13]}~{sha256(name.encode()).hexdigest()[:12]}"
+def _slug(title: str) -> str:
+    words = re.findall(r"[\w+#]+", unicodedata.normalize("NFKC", title).casefold())
+    return "-".join(words) or without_spaces(title)
+
+
+def _joined(*parts: str) -> str:
+    name = "~".join(filter(None, parts))
+    return name if len(name) <= _MAX_ID_CHARS else f"{name[: _MAX_ID_CHARS - 13]}~{_digest(name)}"
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:12]

@@ -45,7 +45,10 @@ def parse_feed(
         raise InputError(source, TOO_LARGE)
     text = decode_download(body, content_type).lstrip("\ufeff \t\r\n")
     head, items = _read_json(text, source) if text.startswith("{") else _read_xml(text, source)
-    return to_fetch(head, items, feed_id=feed_id, url=url, fetched=fetched)
+    fetch = to_fetch(head, items, feed_id=feed_id, url=url, fetched=fetched)
+    if not (fetch.entries or fetch.title or fetch.link or fetch.description):
+        raise InputError(source, "has neither a title nor any entries")
+    return fetch
 
 
 def _read_json(text: str, source: str) -> tuple[Draft, list[Draft]]:
@@ -77,7 +80,7 @@ def _read_xml(text: str, source: str) -> tuple[Draft, list[Draft]]:
         return read_xml_feed(mended)
     except etree.XMLSyntaxError as error:
         fault = error.msg
-    if "depth" in fault and fault.startswith("Excessive"):
+    if fault.startswith("Excessive depth"):
         raise InputError(source, f"is nested deeper than the limit of {MAX_DEPTH:,} elements")
     if len(mended) > MAX_BROKEN_CHARS:
         raise InputError(source, f"is ill-formed ({fault}), and over {MAX_BROKEN_CHARS >> 20} MB")

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import msgspec
+from msgspec.structs import astuple
 
 from feedstill.formats.addresses import without_credentials
 from feedstill.formats.dates import from_number, parse_date
@@ -23,8 +24,10 @@ _ALIASES = {
 }
 _ID_KEY = re.compile(rb'"(?:_?id|doc_?id|docno)"\s*+:', re.I)
 _TEXT_KEY = re.compile(rb'"(?:contents?|text|body|entries)"\s*+:', re.I)
-_FEED_KEY = re.compile(rb'"version"\s*+:\s*+"[^"]{0,12}jsonfeed|"items"\s*+:\s*+\[')
-_FEED_ONLY_KEY = re.compile(rb'"(?:version|content_html|content_text)"\s*+:')
+_DOCUMENT_START = re.compile(rb'\s*+\{ ?"id" ?:')
+_FEED_VERSION = re.compile(rb'"version"\s*+:\s*+"[^"]{0,12}jsonfeed')
+_ITEMS_KEY = re.compile(rb'"items"\s*+:\s*+\[')
+_LONE_SURROGATE = re.compile(rb"\\ud[89ab]\w\w(?!\\ud[c-f])", re.I)
 _EXAMPLE = 'a line looks like {"id": "a1", "contents": "the text"}'
 
 
@@ -34,10 +37,10 @@ class _Line(msgspec.Struct, gc=False):
     text: str | None = None
     title: str | None = None
     date: str | float | None = None
-    published: str | float | None = None
-    url: str | None = None
-    link: str | None = None
-    # A feed as an index stores it.
+    # Other programs use these names for other things, so any type is let through.
+    published: Any = None
+    url: Any = None
+    link: Any = None
     description: Any = None
     entries: tuple[Entry, ...] | None = None
 
@@ -46,13 +49,15 @@ _decode_line = msgspec.json.Decoder(_Line).decode
 
 
 def is_json_feed(text: bytes) -> bool:
-    return bool(_FEED_KEY.search(text) and (_FEED_ONLY_KEY.search(text) or not _TEXT_KEY.search(text)))
+    return bool(_FEED_VERSION.search(text) or (_ITEMS_KEY.search(text) and not _TEXT_KEY.search(text)))
 
 
 def is_json_lines(head: bytes) -> bool:
     """Whether a file that starts so has a document on each line, rather than being one JSON value."""
     first, _, rest = head.lstrip().partition(b"\n")
-    if not first.startswith(b"{") or is_json_feed(first):
+    if not first.startswith(b"{"):  # If documents follow, this line is a fault to be named.
+        return not first.startswith((b"<", b"[")) and bool(_DOCUMENT_START.match(rest))
+    if is_json_feed(first):
         return False
     if first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{"):
         return True
@@ -84,6 +89,7 @@ def cut_value(body: bytes, source: str) -> list[Record]:
 
 
 def parse_line(record: Record) -> Fetch:
+    """A document or, from the JSONL of an index, a whole feed."""
     try:
         line = _decode_line(record.body)
     except (ValueError, RecursionError):
@@ -92,20 +98,26 @@ def parse_line(record: Record) -> Fetch:
         line = _decode_slowly(record)
     doc_id = "" if line.id is None else tidy(str(line.id))
     if not doc_id:
-        raise InputError(record.source, f'the field "id" is missing or empty; {_EXAMPLE}', record.line)
+        raise _fault(record, 'the field "id" is missing or empty')
     title = tidy(line.title) if line.title else ""
+    if line.entries is not None:
+        entries = tuple(Entry(*map(_without_nuls, astuple(entry))) for entry in line.entries)
+        link, url = (without_credentials(_optional(address)) for address in (line.link, line.url))
+        return Fetch(doc_id, entries, title, _optional(line.description), link, url)
     text = line.contents or (line.contents if line.text is None else line.text)
-    if text is not None:
-        date = line.date or line.published
-        published = None if not date else parse_date(date) if isinstance(date, str) else from_number(date)
-        return document(doc_id, text.replace("\0", " "), title, published, line.url or line.link or "")
-    if line.entries is None:
-        raise InputError(
-            record.source, f'the field "contents" (or "text") is missing; {_EXAMPLE}', record.line
-        )
-    description = tidy(line.description) if isinstance(line.description, str) else ""
-    link, url = (without_credentials(tidy(address or "")) for address in (line.link, line.url))
-    return Fetch(doc_id, line.entries, title, description, link, url)
+    if text is None:
+        raise _fault(record, 'the field "contents" (or "text") is missing')
+    date = line.date or _optional(line.published)
+    published = parse_date(date) if isinstance(date, str) else from_number(date)
+    return document(doc_id, _without_nuls(text), title, published, _optional(line.url or line.link))
+
+
+def _optional(value: object) -> str:
+    return tidy(value) if isinstance(value, str) else ""
+
+
+def _without_nuls(value: Any) -> Any:
+    return value.replace("\0", " ") if isinstance(value, str) else value
 
 
 def _decode_slowly(record: Record) -> _Line:
@@ -118,11 +130,10 @@ def _decode_slowly(record: Record) -> _Line:
     except msgspec.ValidationError as error:
         problem = re.sub(r"(.*) - at `\$\.(.*)`", r'the field "\2" is wrong: \1', str(error))
     except (ValueError, RecursionError) as error:
-        is_surrogate = "surrogate" in str(error) or _has_lone_surrogate(record.body)
-        reason = "it holds half of a surrogate pair" if is_surrogate else error
-        problem = f"is not valid JSON ({reason})"
-    raise InputError(record.source, f"{problem}; {_EXAMPLE}", record.line)
+        is_half = "surrogate" in str(error) or _LONE_SURROGATE.search(record.body)
+        problem = f"is not valid JSON ({'it holds half of a surrogate pair' if is_half else error})"
+    raise _fault(record, problem)
 
 
-def _has_lone_surrogate(line: bytes) -> bool:
-    return bool(re.search(rb"\\ud[89ab]\w\w(?!\\ud[c-f])", line, re.I))
+def _fault(record: Record, problem: str) -> InputError:
+    return InputError(record.source, f"{problem}; {_EXAMPLE}", record.line)

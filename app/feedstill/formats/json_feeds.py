@@ -48,15 +48,13 @@ def _readable_part(text: str) -> dict[str, Any] | None:
 
 
 def _draft(item: dict[str, Any]) -> Draft:
+    html = _field(item, "content_html")
+    content = (html, html_to_text) if html else (_field(item, "content_text"), tidy)
     return Draft(
         guid=_field(item, "id"),
         link=_field(item, "url") or _field(item, "external_url"),
         title=(_field(item, "title"), tidy),
-        texts=(
-            (_field(item, "content_html"), html_to_text),
-            (_field(item, "content_text"), tidy),
-            (_field(item, "summary"), tidy),
-        ),
+        texts=(content, (_field(item, "summary"), tidy)),
         published=_field(item, "date_published"),
         updated=_field(item, "date_modified"),
     )

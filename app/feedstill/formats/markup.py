@@ -14,13 +14,17 @@ REFERENCE = (
 """What follows the & of a character reference, or of the pair that careless programs write for an emoji."""
 
 _REFERENCES = re.compile(rf"(&(?:{REFERENCE}|(?:nbsp|amp|lt|gt|quot|#[0-9]{{2,5}})\b))")
+_SPACES = re.compile("   *")
 _NUMBER = re.compile(r"&#(?:[xX]([0-9a-fA-F]+)|([0-9]+));")
 _INVALID = re.compile("[\0-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
+# These controls are Windows quotes and dashes that a publisher's software took for Latin-1.
+_MEANT = {chr(code): bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
+_MEANT |= dict.fromkeys(map(chr, [*range(0x20), 0x7F]), " ")
 
 _ATTRIBUTES = r"""(?:>|(?=[\s/])(?:[^<>"']++|(?<==)"[^"]*+"|(?<==)'[^']*+'|["']){0,200}+>)"""
 _HIDDEN = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|template)(?=[\s>])[^<>]*+(?<!/)>.*?(?:</\1\s*+>|\Z)"
-    r"|!\[CDATA\[|[!?][a-z\[][^<>]*+>)",
+    r"|[!?][a-z\[][^<>]*+>)",
     re.S | re.I | re.A,
 )
 _INLINE_NAMES = "a|b|i|u|s|em|strong|span|font|code|abbr|acronym|small|big|sub|tt|mark|ins|cite|var|kbd|wbr"
@@ -32,15 +36,20 @@ _SURELY_HTML = re.compile(r"</[a-z][a-z0-9]*+>|<br ?/?>|<img src=", re.I)
 
 def tidy(text: str) -> str:
     """Single spaces, and no control characters or lone surrogates."""
-    if text.isprintable() and "  " not in text:
-        return text.strip()
+    text = text.replace("\n", " ").replace("\xa0", " ").strip()
+    if text.isprintable():  # The usual case, in which a list of all the words is not needed.
+        return _SPACES.sub(" ", text) if "  " in text else text
     text = " ".join(text.split())
-    return text if text.isprintable() else " ".join(_INVALID.sub("", text).split())
+    if text.isprintable():
+        return text
+    return " ".join(_INVALID.sub(lambda match: _MEANT.get(match[0], ""), text).split())
 
 
 def html_to_text(markup: str) -> str:
     """What a browser would show. Tags part words, except those that merely style them."""
     if "<" in markup:
+        if "<![CDATA[" in markup:
+            markup = markup.replace("<![CDATA[", "").replace("]]>", "")
         markup = _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN.sub("", markup)))
     return tidy(_unescape(markup) if "&" in markup else markup)
 

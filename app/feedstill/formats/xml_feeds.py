@@ -41,7 +41,7 @@ _MODULE_ROLES = {
         "created": "spare date",
     },
     "itunes.com": {"title": "spare title", "summary": "text", "subtitle": "text"},
-    "yahoo.com/mrss": {"title": "spare title", "description": "text", "group": "group", "content": "group"},
+    "yahoo.com/mrss": {"title": "spare title", **dict.fromkeys(("description", "group", "content"), "media")},
     "w3.org/1999/xhtml": {"body": "text"},
     "yandex": {"full-text": "text"},
 }
@@ -86,6 +86,7 @@ class _Reader(dict[object, str]):
     def read(self, element: Element) -> Draft:
         draft = Draft()
         permalink = spare_date = ""
+        captions: list[Element] = []
         for child in element:
             role = self[child.tag]
             if not role:
@@ -110,8 +111,10 @@ class _Reader(dict[object, str]):
                 spare_date = child.text or ""
             elif role == "spare title" and not draft.title[0]:
                 draft.title = self._marked(child, is_title=True)
-            elif role == "group":
-                draft.texts += tuple(self._marked(part) for part in child.iter("{*}description"))
+            elif role == "media":
+                captions += child.iter("{*}description")
+        if captions and not any(written.strip() for written, _ in draft.texts):
+            draft.texts = tuple(map(self._marked, captions))
         if permalink and not draft.link and permalink.lstrip().startswith("http"):
             draft.link = permalink
         if spare_date and not (draft.published or draft.updated):
