@@ -1,0 +1,49 @@
+"""Writes an Atom feed (RFC 4287) of plain-text entries."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from lxml import etree
+from msgspec import Struct
+
+from feedstill.formats.addresses import shareable
+from feedstill.formats.xml_output import add_child, xml_document
+
+
+class AtomEntry(Struct, frozen=True):
+    """Times are Unix seconds."""
+
+    id: str
+    title: str
+    text: str
+    link: str
+    author: str
+    category: str
+    updated: int
+    published: int | None = None
+
+
+def atom_document(feed_id: str, title: str, entries: Sequence[AtomEntry], created: int) -> str:
+    """The same entries always give the same bytes. Links other than http and https are left out."""
+    root = etree.Element("feed", xmlns="http://www.w3.org/2005/Atom")
+    add_child(root, "id", feed_id)
+    add_child(root, "title", title)
+    add_child(root, "updated", _timestamp(max((entry.updated for entry in entries), default=created)))
+    add_child(root, "generator", "feedstill")
+    for entry in entries:
+        element = add_child(root, "entry")
+        add_child(element, "id", entry.id)
+        add_child(element, "title", entry.title, type="text")
+        if link := shareable(entry.link):
+            add_child(element, "link", href=link)
+        add_child(add_child(element, "author"), "name", entry.author)
+        add_child(element, "category", term=entry.category)
+        add_child(element, "updated", _timestamp(entry.updated))
+        if entry.published is not None:
+            add_child(element, "published", _timestamp(entry.published))
+        add_child(element, "content", entry.text, type="text")
+    return xml_document(root)
+
+
+def _timestamp(seconds: int) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")

@@ -1,0 +1,16 @@
+from .alerts import Alert as Alert
+from .alerts import alerts_feed as alerts_feed
+from .alerts import list_alerts as list_alerts
+from .alerts import mark_alert as mark_alert
+from .alerts import reporting_alerts as reporting_alerts
+from .examples import example_texts as example_texts
+from .fetching import FetchReport as FetchReport
+from .fetching import fetch_feeds as fetch_feeds
+from .subscriptions import Subscription as Subscription
+from .subscriptions import list_subscriptions as list_subscriptions
+from .subscriptions import unsubscribe as unsubscribe
+from .watches import Watch as Watch
+from .watches import add_watch as add_watch
+from .watches import list_watches as list_watches
+from .watches import remove_watch as remove_watch
+from .watching import run_watches as run_watches

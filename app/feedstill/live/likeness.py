@@ -1,0 +1,79 @@
+"""Plain resemblance to a topic's query and examples, which needs no past to be measured against."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from feedstill.filtering.counting import Matrix, count_terms, divide_rows, with_values
+from feedstill.filtering.topic import TrackedTopic
+from feedstill.index.analysis import Analyzer
+from feedstill.support.arrays import Bools, Floats
+
+_LEAST_COSINE = 0.2
+_SHARE_OF_EXAMPLES_COSINE = 0.5
+_LEAST_COSINE_TO_WRONG = 0.3
+
+
+class Wording:
+    """Texts as unit vectors. A word's length stands in for its rarity, which a lopsided past would misjudge."""
+
+    def __init__(self, texts: Sequence[str], analyzer: Analyzer) -> None:
+        self.terms, self.counts = count_terms(texts, analyzer, pairs=False)
+        self._columns = {term: column for column, term in enumerate(self.terms)}
+        rarity = np.array([_rarity(term) for term in self.terms])
+        values = (1 + np.log(self.counts.data)) * rarity[self.counts.indices]
+        lengths = np.sqrt(with_values(self.counts, values**2).sum(axis=1))
+        self.vectors = divide_rows(with_values(self.counts, values), np.maximum(lengths, 1e-9))
+
+    def aligned(self, other: "Wording") -> Matrix:
+        """Multiplying by it takes a vector over the terms of `other` to one over these terms."""
+        pairs = [(row, self._columns[term]) for row, term in enumerate(other.terms) if term in self._columns]
+        rows, columns = np.array(pairs).T
+        return csr_array(
+            (np.ones(len(pairs), np.float32), (rows, columns)), (len(other.terms), len(self.terms))
+        )
+
+
+class Likeness:
+    def __init__(self, topic: TrackedTopic, analyzer: Analyzer) -> None:
+        self._examples = slice(1, 1 + len(topic.examples))
+        self._wrong = slice(1 + len(topic.examples), None)
+        self._own = Wording(
+            [topic.query, *(each.text for each in topic.examples + topic.negatives)], analyzer
+        )
+        self._query = (self._own.counts[:1].toarray()[0] > 0).astype(np.float32)
+        examples = self._own.vectors[self._examples]
+        total = examples.sum(axis=0)
+        self._centre = total / (np.linalg.norm(total) or 1)
+        self._threshold = max(
+            _LEAST_COSINE, _SHARE_OF_EXAMPLES_COSINE * _cosine_to_the_others(examples, total)
+        )
+
+    def scores(self, texts: Wording) -> Floats:
+        """1 or more for an evident match: most of the query's words, or wording close to the examples'."""
+        onto = texts.aligned(self._own)
+        held = with_values(texts.counts, texts.counts.data > 0) @ (self._query @ onto)
+        close = texts.vectors @ (self._centre @ onto)
+        return np.asarray(np.maximum(held / (self._query.sum() // 2 + 1), close / self._threshold))
+
+    def like_a_wrong_one(self, texts: Wording, rows: Sequence[int]) -> Bools:
+        """Whether each is clearly like an alert marked wrong, and more so than like anything on the topic."""
+        cosines = (texts.vectors[list(rows)] @ (self._own.vectors @ texts.aligned(self._own)).T).toarray()
+        right = cosines[:, : self._examples.stop].max(axis=1, initial=_LEAST_COSINE_TO_WRONG)
+        return np.asarray(cosines[:, self._wrong].max(axis=1, initial=0) > right)
+
+
+def _rarity(term: str) -> float:
+    if term.isdigit():
+        return 0
+    return min(max(len(term.encode()) - 2.5, 0.25), 4)
+
+
+def _cosine_to_the_others(vectors: Matrix, total: Floats) -> float:
+    """The mean cosine of each vector to the sum of the rest."""
+    if vectors.shape[0] < 2:
+        return 0
+    with_total, own = vectors @ total, vectors.power(2).sum(axis=1)
+    rest = np.sqrt(np.maximum(total @ total - 2 * with_total + own, 1e-6))
+    return float(np.mean((with_total - own) / rest))
