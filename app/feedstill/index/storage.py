@@ -19,14 +19,12 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 _LOCK = "feedstill.lock"
 _OUR_FOLDER = re.compile(r"[a-z]+-[0-9a-f]{16}")
-# Opening an index checks this much of each file, and its size; `verify` reads everything.
-_QUICK_CHECK_BYTES = 1 << 16
 
 
 class Checksum(msgspec.Struct, frozen=True, array_like=True):
     size: int
-    head: str
-    whole: str
+    modified: int
+    digest: str
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -70,12 +68,13 @@ def read_manifest[M: Manifest](directory: Path, manifest_type: type[M], kind: st
 
 
 def damaged_files(directory: Path, manifest: Manifest, *, thorough: bool = False) -> list[str]:
+    """Reads the files that were touched since they were written or, if `thorough`, all of them."""
+
     def intact(path: Path, expected: Checksum) -> bool:
-        if not path.is_file():
+        if not path.is_file() or (status := path.stat()).st_size != expected.size:
             return False
-        if thorough:
-            return checksum(path) == expected
-        return path.stat().st_size == expected.size and _head_digest(path) == expected.head
+        untouched = status.st_mtime_ns == expected.modified and not thorough
+        return untouched or checksum(path).digest == expected.digest
 
     return [name for name, expected in manifest.files.items() if not intact(directory / name, expected)]
 
@@ -134,9 +133,5 @@ def checksum(path: Path) -> Checksum:
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             digest.update(block)
-    return Checksum(path.stat().st_size, _head_digest(path), digest.hexdigest())
-
-
-def _head_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return xxhash.xxh3_64_hexdigest(file.read(_QUICK_CHECK_BYTES))
+    status = path.stat()
+    return Checksum(status.st_size, status.st_mtime_ns, digest.hexdigest())

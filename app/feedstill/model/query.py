@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-type Field = Literal["title", "description", "header", "entry"]
-"""`header` is the feed's title together with its description."""
+type Field = Literal["title", "description", "header", "entry", "any"]
+"""`header` is the feed's title and description. `any` is all fields: a window stays inside one text."""
 
-FIELDS: tuple[Field, ...] = ("title", "description", "header", "entry")
+FIELDS: tuple[Field, ...] = ("title", "description", "header", "entry", "any")
 
 type Words = tuple[str | None, ...]
 """Terms in their order in a text, with None where a stopword stood."""
@@ -72,9 +72,9 @@ def trim(words: Words) -> Words:
     return words[kept[0] : kept[-1] + 1] if kept else ()
 
 
-def phrase(words: Words) -> Leaf | None:
+def phrase(words: Words, field: Field | None = None) -> Leaf | None:
     """The leaf that matches these words side by side, if any of them is a term."""
     words = trim(words)
     if len(words) > 1:
-        return Window("od", 1, words)
+        return Window("od", 1, words, field)
     return Term(words[0]) if words and words[0] else None

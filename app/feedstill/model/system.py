@@ -63,6 +63,8 @@ class Feedback(Settings, frozen=True):
     document_weight: Literal["likelihood", "score"] = "likelihood"
     """`likelihood` is exp(score), for log probabilities."""
     terms_per_document: Count | None = None
+    selection: Literal["probability", "divergence"] = "probability"
+    """`divergence` weighs a term by its part in the KL divergence from the collection."""
     eligible: Literal["content-words", "anserini"] = "content-words"
 
 

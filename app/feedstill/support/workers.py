@@ -60,22 +60,28 @@ def start_workers(count: int | None = None, cluster: str | None = None) -> Itera
         # A JVM does not survive fork, and multiprocessing's spawn would run the user's script again.
         from loky import ProcessPoolExecutor
 
-        executor = ProcessPoolExecutor(count, initializer=_exit_with_parent, initargs=(os.getpid(),))
+        # Loky would take a worker's JVM for a leak, and restart the worker.
+        environment = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15", "OPENBLAS_NUM_THREADS": "1"}
+        executor = ProcessPoolExecutor(
+            count, initializer=_start_worker, initargs=(os.getpid(),), env=environment
+        )
         try:
             yield Workers(count, executor)
         finally:
             executor.shutdown(kill_workers=True)
 
 
-def _exit_with_parent(parent: int) -> None:
-    """An orphan would go on writing into an index whose lock has been released."""
+def _start_worker(parent: int) -> None:
+    # Searches go first while an index is being built.
+    os.nice(5)
 
-    def watch() -> None:
+    def exit_with_parent() -> None:
+        """An orphan would go on writing into an index whose lock has been released."""
         while os.getppid() == parent:
             time.sleep(0.05)
         os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 @contextmanager

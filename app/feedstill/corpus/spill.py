@@ -1,0 +1,135 @@
+"""The first step of a build: parses inputs into scratch files, from which each feed's fetches are gathered."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from feedstill.corpus.identity import digest
+from feedstill.formats.sources import parse_record, read_records
+from feedstill.model.feed import Fetch, Skipped
+from feedstill.support.files import replacing
+
+_TASK_BYTES = 16 << 20
+_SPLIT_FROM_BYTES = 2 << 20
+
+decode_fetch = msgspec.msgpack.Decoder(Fetch).decode
+
+
+class Piece(NamedTuple):
+    """Where one fetch, or one line of the record, lies."""
+
+    file: str
+    offset: int
+    size: int
+
+
+class Spill(msgspec.Struct):
+    fetches: list[tuple[str, int, int, int]] = []
+    """Feed id, place among the inputs, offset and size."""
+    entries: int = 0
+    skipped: list[Skipped] = []
+    troubled_files: list[int] = []
+
+
+@dataclass(frozen=True)
+class ReadTask:
+    files: Sequence[tuple[int, Path]]
+    """With their places among all the inputs."""
+    share: int = 0
+    shares: int = 1
+    """Several tasks share one large file by each parsing every so-many-th record."""
+
+    @property
+    def key(self) -> bytes:
+        return repr(([(n, file_stamp(path)) for n, path in self.files], self.share, self.shares)).encode()
+
+
+def file_stamp(path: Path) -> int:
+    """Changes whenever the file does."""
+    status = path.stat()
+    return digest(ascii((str(path.resolve()), status.st_size, status.st_mtime_ns)))
+
+
+def plan_reading(files: Sequence[Path], workers: int) -> list[ReadTask]:
+    sizes = [path.stat().st_size for path in files]
+    task_bytes = min(_TASK_BYTES, sum(sizes) // (4 * workers))
+    tasks, batch, batch_bytes = [], [], 0
+    for place, (path, size) in enumerate(zip(files, sizes, strict=True)):
+        shares = round(size * workers / sum(sizes)) if size > _SPLIT_FROM_BYTES else 1
+        if shares > 1:
+            tasks += [ReadTask([(place, path)], share, shares) for share in range(shares)]
+            continue
+        batch.append((place, path))
+        batch_bytes += size
+        if batch_bytes >= task_bytes:
+            tasks.append(ReadTask(batch))
+            batch, batch_bytes = [], 0
+    return tasks + [ReadTask(batch)] * bool(batch)
+
+
+def read_files(job: tuple[ReadTask, Path]) -> Spill:
+    """Does a task into a folder, unless an interrupted build already has."""
+    task, folder = job
+    if not folder.exists():
+        write_spill(_parse(task), folder)
+    return msgspec.msgpack.decode((folder / "contents").read_bytes(), type=Spill)
+
+
+def write_spill(items: Iterable[tuple[int, int, Fetch | Skipped]], folder: Path) -> Spill:
+    """Each item comes with the number of its file and its number in the file."""
+    spill, encode, offset = Spill(), msgspec.msgpack.Encoder().encode, 0
+    with replacing(folder) as scratch:
+        scratch.mkdir()
+        with (scratch / "fetches").open("wb") as file:
+            for file_number, number, item in items:
+                if isinstance(item, Skipped):
+                    spill.skipped.append(item)
+                    spill.troubled_files.append(file_number)
+                else:
+                    size = file.write(encode(item))
+                    spill.fetches.append((item.feed_id, file_number << 32 | number, offset, size))
+                    spill.entries += len(item.entries)
+                    offset += size
+        (scratch / "contents").write_bytes(encode(spill))
+    return spill
+
+
+def gather(spills: Iterable[tuple[Path, Spill]]) -> dict[str, list[Piece]]:
+    """Each feed's fetches, in the order of the inputs."""
+    placed = defaultdict(list)
+    for folder, spill in spills:
+        file = str(folder / "fetches")
+        for feed_id, place, offset, size in spill.fetches:
+            placed[feed_id].append((place, Piece(file, offset, size)))
+    return {feed_id: [piece for _, piece in sorted(pieces)] for feed_id, pieces in placed.items()}
+
+
+def divide(feeds: dict[str, list[Piece]], workers: int, most_bytes: int) -> list[list[list[Piece]]]:
+    """Batches of about equal size, as many as keep all workers busy, with the feeds in order of id."""
+    total = sum(piece.size for pieces in feeds.values() for piece in pieces)
+    count = workers * ceil(total / (workers * most_bytes))
+    batches: list[list[list[Piece]]] = [[] for _ in range(count)]
+    done = 0
+    for feed_id in sorted(feeds):
+        batches[done * count // total].append(feeds[feed_id])
+        done += sum(piece.size for piece in feeds[feed_id])
+    return [batch for batch in batches if batch]
+
+
+def read_pieces(pieces: Iterable[Piece]) -> Iterator[bytes]:
+    for piece in pieces:
+        with Path(piece.file).open("rb", buffering=0) as file:
+            file.seek(piece.offset)
+            yield file.read(piece.size)
+
+
+def _parse(task: ReadTask) -> Iterator[tuple[int, int, Fetch | Skipped]]:
+    for place, path in task.files:
+        for number, record in islice(enumerate(read_records(path)), task.share, None, task.shares):
+            yield place, number, record if isinstance(record, Skipped) else parse_record(record)

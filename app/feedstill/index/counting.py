@@ -1,0 +1,216 @@
+"""Exact counts of terms and windows, in whole feeds or in single entries."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from feedstill.index.analysis import GAP
+from feedstill.index.catalog import Catalog
+from feedstill.index.postings import count_in_entries, count_in_feeds, list_positions, sum_terms
+from feedstill.index.segment import DESCRIPTION, ENTRY, TITLE, Segment, hash_terms
+from feedstill.index.windows import TEXT_SHIFT, match_window
+from feedstill.model.query import Field, Leaf, Term, Window, terms_of
+from feedstill.support.arrays import Floats, Ints, starts_of
+
+_EVERYTHING = [TITLE, DESCRIPTION, ENTRY]
+_COLUMNS: dict[Field | None, list[int]] = {
+    None: _EVERYTHING,
+    "any": _EVERYTHING,
+    "title": [TITLE],
+    "description": [DESCRIPTION],
+    "header": [TITLE, DESCRIPTION],
+    "entry": [ENTRY],
+}
+_MASKS = {field: sum(1 << column for column in columns) for field, columns in _COLUMNS.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """The feeds, or the entries, that are being scored. Results refer to them by their place in `members`."""
+
+    unit: Literal["feed", "entry"]
+    members: Ints
+    places: Ints
+    """By feed or extent number; -1 for those left out."""
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Leaf `i` matches the members `places[starts[i]:starts[i + 1]]`, each `counts` times."""
+
+    starts: Ints
+    places: Ints
+    counts: Floats
+    frequencies: Floats
+    """Each leaf's count in the whole collection, whatever the scope."""
+
+
+class TermCounter:
+    """Terms are numbered through the index; GAP stands for one that it lacks."""
+
+    def __init__(self, base: Segment, recent: Segment, catalog: Catalog) -> None:
+        self._segments, self._catalog = (base, recent), catalog
+        lines, rows = len(base.feed_id_starts) - 1, len(base.rows)
+        self._postings = tuple(
+            (each.posting_starts, each.posting_slots, each.posting_counts, catalog.line_feeds[first:])
+            for each, first in ((base, 0), (recent, lines))
+        )
+        self._occurrences = tuple(
+            (
+                each.occurrence_starts,
+                each.occurrence_rows,
+                each.occurrence_offsets,
+                catalog.row_extents[first:],
+            )
+            for each, first in ((base, 0), (recent, rows))
+        )
+        self._lengths: dict[Field | None, tuple[Ints, int]] = {}
+        self._local = threading.local()
+
+    def scope(self, unit: Literal["feed", "entry"], members: Ints) -> Scope:
+        count = len(self._catalog.feed_lengths if unit == "feed" else self._catalog.extent_rows)
+        places = np.full(count + 1, -1, np.int32)
+        places[members] = np.arange(len(members))
+        return Scope(unit, members, places)
+
+    @cached_property
+    def all_feeds(self) -> Scope:
+        return self.scope("feed", np.arange(len(self._catalog.feed_lengths)))
+
+    def lengths(self, scope: Scope, field: Field | None = None) -> tuple[Ints, int]:
+        """The members' lengths in a field, and the field's length in the whole collection."""
+        if scope.unit == "entry":
+            return self._catalog.extent_lengths[scope.members], self._feed_lengths("entry")[1]
+        lengths, total = self._feed_lengths(field)
+        return lengths[scope.members], total
+
+    def count(self, leaves: Sequence[Leaf], scope: Scope) -> Counts:
+        """`leaves` must list the terms before the windows."""
+        terms = [leaf for leaf in leaves if isinstance(leaf, Term)]
+        windows = [leaf for leaf in leaves[len(terms) :] if isinstance(leaf, Window)]
+        if len(terms) + len(windows) < len(leaves):
+            raise ValueError("terms must come before windows")
+        own = self._own_numbers([term.text for term in terms])
+        masks = np.array([_mask(term, scope) for term in terms], np.int64)
+        if scope.unit == "feed":
+            starts, places, counts = count_in_feeds(self._postings, own, masks, scope.places, len(scope))
+        else:
+            present = np.where(masks, own, GAP)
+            starts, places, counts = count_in_entries(self._occurrences, present, scope.places, len(scope))
+        by_field = self._segments[0].term_frequencies[own[0]] + self._segments[1].term_frequencies[own[1]]
+        frequencies = (by_field * (masks[:, None] >> np.arange(3) & 1)).sum(axis=1, dtype=np.float64)
+        if not windows:
+            return Counts(starts, places, counts, frequencies)
+        found = self._count_windows(windows, scope)
+        return Counts(
+            np.append(starts[:-1], starts[-1] + starts_of(np.array([len(each) for each, _, _ in found]))),
+            np.concatenate([places, *(each for each, _, _ in found)]),
+            np.concatenate([counts, *(each for _, each, _ in found)]),
+            np.append(frequencies, [total for _, _, total in found]),
+        )
+
+    def numbers(self, terms: Sequence[str]) -> Ints:
+        base, recent = self._own_numbers(terms)
+        return np.where(base == GAP, self._catalog.recent_terms[recent], base)
+
+    def text(self, number: int) -> str:
+        base, recent = self._segments
+        return (
+            base.term(number) if number < len(base.term_kinds) else recent.term(number - len(base.term_kinds))
+        )
+
+    @cached_property
+    def kinds(self) -> Ints:
+        """By term number: the flags WORDLIKE and PLAIN."""
+        return np.concatenate([each.term_kinds for each in self._segments])
+
+    @cached_property
+    def frequencies(self) -> Ints:
+        """By term number: its count in the whole collection."""
+        base, recent = (each.term_frequencies @ np.ones(3, np.int64) for each in self._segments)
+        totals: Ints = np.concatenate([base, np.zeros_like(recent)])
+        totals[self._catalog.recent_terms] += recent
+        return totals
+
+    @cached_property
+    def feeds_with_text(self) -> int:
+        return int(np.count_nonzero(self._feed_lengths(None)[0]))
+
+    @property
+    def feed_frequencies(self) -> Ints:
+        """By term number: how many feeds have it."""
+        return self._catalog.term_feeds
+
+    def sum_terms(self, extents: Ints, weights: Floats) -> tuple[Ints, Floats]:
+        """The numbers of the terms in these extents, and for each the sum of count times extent's weight."""
+        if not hasattr(self._local, "sums"):
+            self._local.sums = np.zeros(len(self._catalog.term_feeds))
+        base, recent = self._segments
+        catalog, positive = self._catalog, weights > 0
+        rows = catalog.extent_rows[extents[positive]]
+        arrays = (base.tokens, recent.tokens, catalog.recent_terms, catalog.row_token_starts)
+        return sum_terms(*arrays, rows, weights[positive], self._local.sums)
+
+    def _feed_lengths(self, field: Field | None) -> tuple[Ints, int]:
+        if field not in self._lengths:
+            lengths = self._catalog.feed_lengths[:, _COLUMNS[field]].sum(axis=1)
+            self._lengths[field] = lengths, int(lengths.sum())
+        return self._lengths[field]
+
+    def _own_numbers(self, terms: Sequence[str]) -> Ints:
+        hashes = hash_terms(terms)
+        return np.array([each.find(hashes) for each in self._segments])
+
+    def _positions(self, word: str, in_feeds: bool) -> Ints:
+        catalog = self._catalog
+        own = self._own_numbers([word])
+        positions = list_positions(
+            self._occurrences, own, catalog.extent_feeds, catalog.extent_positions, in_feeds
+        )
+        if own[1, 0] != GAP:
+            # A merge sort, which finds the sorted runs.
+            positions.sort(kind="stable")
+        return positions
+
+    def _count_windows(self, windows: Sequence[Window], scope: Scope) -> list[tuple[Ints, Floats, float]]:
+        positions: dict[bool, dict[str, Ints]] = {True: {}, False: {}}
+        matches: dict[object, tuple[Ints, Floats]] = {}
+        found = []
+        for window in windows:
+            # As in Indri, a window without a field may reach from one entry into the next.
+            in_feeds = window.field is None and scope.unit == "feed"
+            for word in terms_of(window):
+                if word not in positions[in_feeds]:
+                    positions[in_feeds][word] = self._positions(word, in_feeds)
+            # The dependence model asks for the same window in several fields.
+            shape = (window.kind, window.size, window.words, in_feeds)
+            if shape not in matches:
+                matches[shape] = match_window(window, positions[in_feeds])
+            starts, counts = matches[shape]
+            owners = starts >> TEXT_SHIFT
+            if not in_feeds:
+                inside = _mask(window, scope) >> self._catalog.extent_fields[owners] & 1 == 1
+                owners, counts = owners[inside], counts[inside]
+                if scope.unit == "feed":
+                    owners = self._catalog.extent_feeds[owners]
+            places = scope.places[owners]
+            found.append((*_sum_runs(places[places >= 0], counts[places >= 0]), float(counts.sum())))
+        return found
+
+
+def _mask(leaf: Leaf, scope: Scope) -> int:
+    return _MASKS[leaf.field] & (_MASKS["entry"] if scope.unit == "entry" else _MASKS[None])
+
+
+def _sum_runs(places: Ints, counts: Floats) -> tuple[Ints, Floats]:
+    if not len(places):
+        return places, counts
+    firsts = np.flatnonzero(np.concatenate([[True], places[1:] != places[:-1]]))
+    return places[firsts], np.add.reduceat(counts, firsts)

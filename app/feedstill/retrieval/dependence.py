@@ -1,0 +1,36 @@
+"""The dependence model of Metzler and Croft (2005): a query's words, with phrases and windows of them."""
+
+from itertools import combinations, pairwise
+
+from feedstill.model.query import Combine, Field, Query, Term, Weighted, Window, Words
+from feedstill.model.system import Dependence
+
+_SPAN_PER_WORD = 4
+
+
+def dependence_model(words: Words, settings: Dependence, field: Field | None = None) -> Query:
+    """Over one field with its own statistics, or over the whole feed or entry."""
+    places = [place for place, word in enumerate(words) if word]
+    terms = [word for word in words if word]
+    own = field is not None
+    bag = Combine(tuple(Term(term, field, own) for term in terms))
+    if len(terms) < 2 or settings.model == "none":
+        return bag
+
+    ordered: list[Query]
+    unordered: list[Query]
+    if settings.model == "lucene-sequential":
+        ordered = [Window("near", 1, pair, field, own) for pair in pairwise(terms)]
+        unordered = [Window("around", 8, pair, field, own) for pair in pairwise(terms)]
+    else:
+        if settings.model == "full" and len(terms) <= settings.full_up_to:
+            runs = list(combinations(places, 2))
+            subsets = [subset for size in range(2, len(terms) + 1) for subset in combinations(terms, size)]
+        else:
+            runs, subsets = list(pairwise(places)), list(pairwise(terms))
+        # The end of one entry and the start of the next are neighbours by accident, so windows stay in one.
+        inside = field or "any"
+        ordered = [Window("od", 1, words[first : last + 1], inside, own) for first, last in runs]
+        unordered = [Window("uw", _SPAN_PER_WORD * len(subset), subset, inside, own) for subset in subsets]
+    weights = (settings.terms, settings.ordered, settings.unordered)
+    return Weighted(weights, (bag, Combine(tuple(ordered)), Combine(tuple(unordered))))

@@ -1,0 +1,90 @@
+"""Each feature's scores for one query, kept apart so that they can be weighted again at no cost."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import astuple
+
+from feedstill.model.run import Ranking
+from feedstill.model.system import System, Weights
+from feedstill.retrieval.aggregation import EntryGroups, aggregate
+from feedstill.retrieval.scoring import Scores
+from feedstill.retrieval.similarity import is_additive
+from feedstill.support.arrays import Floats, Ints
+
+FEATURES = Weights.__struct_fields__
+
+
+def best_first(scores: Floats, count: int) -> Ints:
+    """The places of the best finite scores. Ties go to the lower place, which is the lower feed id."""
+    retrieved = np.flatnonzero(scores > -np.inf)
+    if len(retrieved) > 2 * count:
+        retrieved = retrieved[scores[retrieved] >= np.partition(scores[retrieved], -count)[-count]]
+    return retrieved[np.argsort(-scores[retrieved], kind="stable")[:count]]
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureScores:
+    system: System
+    feeds: Ints
+    """The candidates' numbers, ascending."""
+    feed_ids: Sequence[str]
+    """Those of the whole index."""
+    by_feature: Mapping[str, Scores]
+    groups: EntryGroups | None
+    """Given when the features were scored on entries."""
+
+    @property
+    def ids(self) -> list[str]:
+        return [self.feed_ids[feed] for feed in self.feeds.tolist()]
+
+    def scores(self, weights: Floats) -> Floats:
+        """A row of the candidates' scores for each row of weights, whose columns are the fields of `Weights`.
+
+        A feed that is not retrieved scores -inf.
+        """
+        combined = self._combine(weights)
+        if self.groups is None or self.system.aggregation is None:
+            return combined
+        return np.array([aggregate(self.groups, row, self.system.aggregation) for row in combined])
+
+    def top(self, weights: Weights, hits: int) -> tuple[Ints, Floats]:
+        """The best feeds' numbers and scores."""
+        scores = self.scores(np.array([astuple(weights)], np.float64))[0]
+        places = best_first(scores, hits)
+        return self.feeds[places], scores[places]
+
+    def rank(self, weights: Weights, hits: int = 1000) -> Ranking:
+        feeds, scores = self.top(weights, hits)
+        return Ranking(list(map(self.feed_ids.__getitem__, feeds.tolist())), scores)
+
+    def shares(self, feed: int, score: float) -> dict[str, float]:
+        """What each feature adds to a feed's score. With entries, `recurrence` is what their number adds."""
+        weights = np.array([astuple(self.system.weights)], np.float64)
+        shares = dict(zip(self.by_feature, self._normalised(weights)[0].tolist(), strict=True))
+        place = int(np.searchsorted(self.feeds, feed))
+        if self.groups is None:
+            return {name: shares[name] * float(each.values[place]) for name, each in self.by_feature.items()}
+        own = slice(self.groups.starts[place], self.groups.starts[place + 1])
+        parts = {name: shares[name] * each.values[own] for name, each in self.by_feature.items()}
+        matched = np.any([each.matched[own] for each in self.by_feature.values()], axis=0)
+        influence = np.exp(sum(parts.values())) * self.groups.draws[own] * matched
+        explained = {name: float(np.average(part, weights=influence)) for name, part in parts.items()}
+        return explained | {"recurrence": score - sum(explained.values())}
+
+    def _normalised(self, weights: Floats) -> Floats:
+        """A feature that the query lacks, such as an empty expansion, gives up its share."""
+        present = weights[:, [FEATURES.index(name) for name in self.by_feature]]
+        if is_additive(self.system.scoring):
+            return present
+        return present / np.maximum(present.sum(axis=1, keepdims=True), 1e-300)
+
+    def _combine(self, weights: Floats) -> Floats:
+        shape = (len(weights), len(self.feeds if self.groups is None else self.groups.scope))
+        values, matched = np.zeros(shape), np.zeros(shape, bool)
+        # No matrix product: its rounding would depend on the number of candidates.
+        for column, each in zip(self._normalised(weights).T, self.by_feature.values(), strict=True):
+            values += column[:, None] * each.values
+            matched |= (column[:, None] > 0) & each.matched
+        return np.where(matched, values, -np.inf)

@@ -1,0 +1,213 @@
+"""The Python API for retrieval."""
+
+from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import lru_cache, partial
+from itertools import batched, chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec.structs import replace
+
+from feedstill.index.reader import Index
+from feedstill.model.query import Query, Term
+from feedstill.model.query_syntax import format_query, parse_query
+from feedstill.model.results import Expansions, Results
+from feedstill.model.run import Ranking, Run, Topic
+from feedstill.model.system import Feedback, Scoring, System
+from feedstill.retrieval.evidence import describe
+from feedstill.retrieval.features import FeatureScores
+from feedstill.retrieval.fusion import fuse
+from feedstill.retrieval.pipeline import Pipeline, Plan, weighted_leaves
+from feedstill.retrieval.systems import SystemArg, load_system
+from feedstill.support.errors import FeedstillError, PathArg
+from feedstill.support.progress import show_progress
+from feedstill.support.workers import Workers, core_count, start_workers
+
+if TYPE_CHECKING:
+    from feedstill.wiki.index import WikiIndex
+
+_TOPICS_PER_TASK = 8
+_LIKENESS = System("similar", scoring=Scoring(mu=1000.0), feedback=Feedback(terms=40, selection="divergence"))
+
+
+class Searcher:
+    """Searches one snapshot of an index. Safe to share between threads.
+
+    A `query` is plain text or a tree from `parse`. A `system` is a preset's name, a TOML file or a `System`.
+    """
+
+    def __init__(self, index: Index | PathArg, wiki: "WikiIndex | PathArg | None" = None) -> None:
+        self.index = index if isinstance(index, Index) else Index(index)
+        self.wiki = None if wiki is None else _open_wiki(wiki)
+        self._pipeline = Pipeline(self.index, self.wiki)
+        if len(self.index) > System().depth:
+            # Now, while its files are sure to exist: the next build deletes them.
+            _ = self.index.lucene_feeds
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A cluster's worker opens the same files."""
+        wiki = self.wiki and (self.wiki.path.absolute(), self.wiki.manifest.fingerprint)
+        return _reopen, (self.index.path.absolute(), self.index.manifest.catalog, wiki)
+
+    def parse(self, text: str) -> Query:
+        """Reads a query in Indri's syntax."""
+        return parse_query(text, self.index.analyzer.analyze)
+
+    def check(self, system: SystemArg) -> System:
+        """Loads the system, and raises if it needs something that this searcher lacks."""
+        system = load_system(system)
+        for member in system.fusion.members if system.fusion else ():
+            self.check(member.system)
+        if system.weights.wiki and self.wiki is None:
+            raise FeedstillError(
+                f"the system {system.name} needs a Wikipedia index: build one with "
+                "`feedstill index-wiki DUMP --index indexes/wiki`, then add `--wiki indexes/wiki`"
+            )
+        return system
+
+    def search(
+        self,
+        query: str | Query,
+        system: SystemArg = "default",
+        hits: int = 10,
+        *,
+        without: Collection[str] = (),
+        entries: int = 3,
+    ) -> Results:
+        """The best feeds, each with its best `entries`. `without` strikes terms out of the expansions."""
+        system, text = self.check(system), query if isinstance(query, str) else format_query(query)
+        plan = self._pipeline.plan(query, _leading(system), without)
+        if not plan.features:
+            return Results(
+                text, system.name, [], notice="The query has no searchable words, only stopwords or signs."
+            )
+        if system.fusion is None:
+            return self._results(text, plan, hits, entries)
+        ranking = self._rank(query, system, hits, without)
+        feeds = np.array([self.index.feed_number(id) for id in ranking.ids], np.int64)
+        found = describe(self.index, plan, feeds, ranking.scores, [{} for _ in feeds], entries)
+        return Results(text, system.name, found, _expansions(plan), None if found else _NO_MATCH)
+
+    def similar(self, feed_id: str, hits: int = 10, *, entries: int = 3) -> Results:
+        """The feeds most like this one, by the terms that set it apart from the collection."""
+        feed = self.index.feed_number(feed_id)
+        terms = self._pipeline.feedback.from_feeds(np.array([feed]), np.zeros(1), _LIKENESS.feedback)
+        if not terms:
+            return Results(feed_id, _LIKENESS.name, [], notice="The feed has no text to compare.")
+        query = weighted_leaves([(Term(term), weight) for term, weight in terms])
+        return self._results(feed_id, Plan(_LIKENESS, query, {"feed": query}, terms), hits, entries, feed)
+
+    def rank(self, query: str | Query, system: SystemArg = "default", hits: int = 1000) -> Ranking:
+        """Just the ids and scores."""
+        return self._rank(query, self.check(system), hits)
+
+    def run(
+        self,
+        topics: Iterable[Topic],
+        system: SystemArg = "default",
+        hits: int = 1000,
+        fields: Sequence[str] = ("title",),
+        threads: int | None = None,
+        *,
+        cluster: str | None = None,
+        progress: bool = False,
+    ) -> Run:
+        """Ranks feeds for each topic. The run does not depend on `threads` or `cluster`."""
+        system, topics = self.check(system), list(topics)
+        texts = [topic.text(fields) for topic in topics]
+        if topics and not any(texts):
+            raise FeedstillError(f"no topic has a {' or '.join(fields)}; choose another part with --fields")
+        with ExitStack() as stack:
+            if cluster is not None:
+                workers = stack.enter_context(start_workers(cluster=cluster))
+            elif (count := threads or core_count()) > 1 and len(topics) > _TOPICS_PER_TASK:
+                workers = Workers(count, stack.enter_context(ThreadPoolExecutor(count)))
+            else:
+                workers = Workers()
+            batches = workers.map(partial(_rank_all, self, system, hits), batched(texts, _TOPICS_PER_TASK))
+            ranked = show_progress(
+                chain.from_iterable(batches), "Ranking", total=len(texts), enabled=progress
+            )
+            return Run(system.name, dict(zip((topic.id for topic in topics), ranked, strict=True)))
+
+    def expand(self, query: str | Query, system: SystemArg = "cmu-feed") -> Expansions:
+        """The feedback terms and, given a Wikipedia index, the anchors, by the system's settings."""
+        system = _leading(self.check(system))
+        both = replace(system, weights=replace(system.weights, rm=1.0, wiki=1.0))
+        return _expansions(self._pipeline.plan(query, both))
+
+    def explain(
+        self, query: str | Query, system: SystemArg = "default", *, without: Collection[str] = ()
+    ) -> str:
+        """The expanded query in Indri's syntax; for a fusion, a line for each member."""
+        system = self.check(system)
+        if system.fusion is not None:
+            return "\n".join(
+                self.explain(query, member.system, without=without) for member in system.fusion.members
+            )
+        return format_query(self._pipeline.plan(query, system, without).query, self.index.analyzer.analyze)
+
+    def features(self, query: str | Query, system: SystemArg) -> FeatureScores:
+        """Scores each feature that the system weights, once, for ranking under many weights."""
+        return self._pipeline.score(self._pipeline.plan(query, self.check(system)), 1)
+
+    def _rank(self, query: str | Query, system: System, hits: int, without: Collection[str] = ()) -> Ranking:
+        if hits < 1:
+            raise FeedstillError("ask for at least one hit")
+        if (fusion := system.fusion) is None:
+            return self._pipeline.score(self._pipeline.plan(query, system, without), hits).rank(
+                system.weights, hits
+            )
+        # To a fixed depth, so that asking for fewer hits does not change how scores are normalised.
+        rankings = [
+            self._rank(query, member.system, max(hits, system.depth), without) for member in fusion.members
+        ]
+        weights = [member.weight for member in fusion.members]
+        return fuse(
+            rankings, weights, method=fusion.method, normalisation=fusion.normalisation, rrf_k=fusion.rrf_k
+        ).top(hits)
+
+    def _results(self, text: str, plan: Plan, hits: int, entries: int, leave_out: int = -1) -> Results:
+        features = self._pipeline.score(plan, hits)
+        feeds, scores = features.top(plan.system.weights, hits + 1)
+        feeds, scores = feeds[feeds != leave_out][:hits], scores[feeds != leave_out][:hits]
+        shares = list(map(features.shares, feeds.tolist(), scores.tolist()))
+        found = describe(self.index, plan, feeds, scores, shares, entries)
+        return Results(text, plan.system.name, found, _expansions(plan), None if found else _NO_MATCH)
+
+
+_NO_MATCH = "No feed has any of these words."
+
+
+def _leading(system: System) -> System:
+    """The member of a fusion whose expansions and evidence are shown."""
+    return system if system.fusion is None else _leading(system.fusion.members[0].system)
+
+
+def _expansions(plan: Plan) -> Expansions:
+    def shares(terms: list[tuple[str, float]]) -> list[tuple[str, float]]:
+        total = sum(weight for _, weight in terms)
+        return [(term, weight / total) for term, weight in terms]
+
+    return Expansions(shares(plan.rm), shares(plan.wiki))
+
+
+def _rank_all(searcher: Searcher, system: System, hits: int, texts: Sequence[str]) -> list[Ranking]:
+    return [searcher.rank(text, system, hits) for text in texts]
+
+
+def _open_wiki(wiki: "WikiIndex | PathArg") -> "WikiIndex":
+    from feedstill.wiki.index import WikiIndex
+
+    return wiki if isinstance(wiki, WikiIndex) else WikiIndex(wiki)
+
+
+@lru_cache(maxsize=2)
+def _reopen(path: Path, catalog: str, wiki: tuple[Path, str] | None) -> Searcher:
+    searcher = Searcher(path, wiki and wiki[0])
+    if searcher.index.manifest.catalog != catalog:
+        raise FeedstillError(f"the index {path} was updated during the run; run again")
+    return searcher

@@ -1,0 +1,107 @@
+"""Systems as TOML: the presets, and users' own files."""
+
+import tomllib
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from feedstill.model.system import System
+from feedstill.support.errors import FeedstillError, InputError, PathArg
+
+type SystemArg = System | PathArg
+"""A system, a preset's name or a TOML file."""
+
+MAX_NESTING = 5
+_PRESETS = Path(__file__).with_name("presets")
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in _PRESETS.glob("*.toml"))
+
+
+def preset_summary(name: str) -> str:
+    """The comment on its first line."""
+    return (_PRESETS / f"{name}.toml").read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
+
+
+def load_system(system: SystemArg) -> System:
+    """A file may start from another system with `extends`, and name the members of its fusion."""
+    if isinstance(system, System):
+        return system
+    return _load_preset(system) if isinstance(system, str) and system in _presets() else _load(system)
+
+
+def system_to_toml(system: System) -> str:
+    """Every setting, so that the file means the same whatever the presets and defaults become."""
+    import tomli_w
+
+    def without_none(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: without_none(each) for key, each in value.items() if each is not None}
+        return [without_none(each) for each in value] if isinstance(value, list | tuple) else value
+
+    settings = without_none(msgspec.to_builtins(system))
+    return tomli_w.dumps(settings)
+
+
+_presets = cache(preset_names)
+
+
+@cache
+def _load_preset(name: str) -> System:
+    return _load(name)
+
+
+def _load(name: PathArg) -> System:
+    try:
+        system = msgspec.convert(_read(name, Path(), 0), System)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("`$.", "`")
+        raise InputError(name, f"{problem}; `feedstill systems cmu-feed` shows every setting") from error
+    if not any(msgspec.structs.astuple(system.weights)):
+        raise InputError(name, "every weight is zero; give at least one feature a weight")
+    return system
+
+
+def _read(name: PathArg, folder: Path, depth: int) -> dict[str, Any]:
+    if str(name).lower() in _presets():
+        path = _PRESETS / f"{str(name).lower()}.toml"
+        text = path.read_text(encoding="utf-8")
+    elif (path := folder / name).is_file():
+        from feedstill.formats.text import read_text
+
+        text = read_text(path)
+    else:
+        close = "".join(f" Did you mean {match}?" for match in get_close_matches(str(name), _presets(), 1))
+        raise FeedstillError(
+            f"{str(name)!r} is neither a file nor a preset ({', '.join(_presets())}).{close}"
+        )
+    if depth > MAX_NESTING:
+        raise InputError(path, f"systems refer to each other more than {MAX_NESTING} deep, or in a circle")
+    try:
+        return _resolve({"name": path.stem} | tomllib.loads(text), path.parent, depth)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(path, f"not valid TOML: {error}") from error
+
+
+def _resolve(table: dict[str, Any], folder: Path, depth: int) -> dict[str, Any]:
+    members = table["fusion"].get("members") if isinstance(table.get("fusion"), dict) else None
+    for member in members if isinstance(members, list) else ():
+        inner = member.get("system") if isinstance(member, dict) else None
+        if isinstance(inner, str):
+            member["system"] = _read(inner, folder, depth + 1)
+        elif isinstance(inner, dict):
+            member["system"] = _resolve(inner, folder, depth + 1)
+    if not isinstance(table.get("extends"), str):
+        return table
+    return _override(_read(table.pop("extends"), folder, depth + 1), table)
+
+
+def _override(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    both = {
+        key for key, value in changes.items() if isinstance(value, dict) and isinstance(base.get(key), dict)
+    }
+    return base | changes | {key: _override(base[key], changes[key]) for key in both}
