@@ -132,7 +132,7 @@ def _count_feeds(
 ) -> Ints:
     base_starts, base_slots, base_counts = base
     starts, slots, counts = recent
-    feeds = np.zeros(len(base_starts) + len(starts), np.int32)
+    feeds = np.zeros(len(base_starts) - 1 + len(recent_terms), np.int32)
     for term in range(len(base_starts) - 1):
         last = -1
         for slot in base_slots[base_starts[term] : base_starts[term + 1]]:

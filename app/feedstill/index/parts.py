@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -176,7 +177,7 @@ class _Past:
 
 def _draws(rows: Records, line_starts: Ints, kept_keys: list[Ints], settings: FeedManifest) -> Ints:
     """How often each row is drawn, in competition with the entries that its feed already has."""
-    own = [np.arange(first + ENTRY, end) for first, end in zip(line_starts, line_starts[1:], strict=False)]
+    own = [np.arange(first + ENTRY, end) for first, end in pairwise(line_starts)]
     keys = [
         each for numbers, kept in zip(own, kept_keys, strict=True) for each in (rows["key"][numbers], kept)
     ]

@@ -7,6 +7,7 @@ the record. A line that replaces texts takes their terms back with negative coun
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
@@ -94,7 +95,7 @@ def pack_strings(strings: Iterable[str]) -> tuple[Ints, Ints]:
 
 def unpack_strings(letters: Ints, starts: Ints) -> list[str]:
     data, cuts = letters.tobytes(), starts.tolist()
-    return [data[start:end].decode() for start, end in zip(cuts, cuts[1:], strict=False)]
+    return [data[start:end].decode() for start, end in pairwise(cuts)]
 
 
 def make_segment(

@@ -1,6 +1,11 @@
-"""The first stage: Lucene finds the feeds that are worth scoring exactly."""
+"""The first stage: Lucene finds the feeds that are worth scoring exactly.
+
+Lucene's score is not the exact one: it knows no fields, windows or entries, and ignores absent terms.
+So the exact scores of its hits are checked for signs that it cut too soon.
+"""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,27 +15,53 @@ from feedstill.model.query import Query, leaves, terms_of
 from feedstill.model.system import Scoring
 from feedstill.retrieval.scoring import flatten
 from feedstill.retrieval.similarity import is_additive
-from feedstill.support.arrays import Ints
+from feedstill.support.arrays import Bools, Floats, Ints
+
+CHECKED_HITS = 100
+
+
+@dataclass(frozen=True)
+class Candidates:
+    feeds: Ints
+    """Ascending."""
+    complete: bool
+    """No feed that matches was left out."""
+    lower_half: Ints
+    """The feeds that Lucene liked less."""
+
+    def suffice(self, best: Ints, scores: Floats, neutral: float) -> bool:
+        """Whether the exact best feeds among these can be trusted to be the best of all.
+
+        They cannot if some came from far down Lucene's list, or score no better than `neutral`,
+        which a feed can reach with next to no evidence, just by being short.
+        """
+        return bool(len(best) and scores[-1] > neutral and not np.isin(best, self.lower_half).any())
 
 
 class FirstStage:
     def __init__(self, index: Index) -> None:
         self._index = index
 
-    def candidates(self, query: Query, scoring: Scoring, depth: int) -> Ints:
-        """Feed numbers, ascending. Where `depth` would prune nothing, Lucene is not asked."""
+    def candidates(self, query: Query, scoring: Scoring, depth: int) -> Candidates:
+        """Where `depth` would prune nothing, Lucene is not asked."""
         index = self._index
         if depth >= len(index):
-            return index.counter.all_feeds.members
+            return Candidates(index.counter.all_feeds.members, True, np.empty(0, np.int64))
         weights: dict[str, float] = defaultdict(float)
         for node, weight in flatten(query, is_additive(scoring)).items():
             terms = [term for leaf in leaves(node) for term in terms_of(leaf)]
             for term in terms:
                 weights[term] += weight / len(terms)
         lines, _ = index.lucene_feeds.search(weights, scoring, depth)
-        return np.union1d(index.catalog.line_feeds[lines], self._grown)
+        found = index.catalog.line_feeds[lines]
+        chosen = self._grown.copy()
+        chosen[found] = True
+        lower = found[depth // 2 :]
+        return Candidates(np.flatnonzero(chosen), len(found) < depth, lower[~self._grown[lower]])
 
     @cached_property
-    def _grown(self) -> Ints:
+    def _grown(self) -> Bools:
         """Lucene holds a feed that has grown as several documents, and so cannot judge it."""
-        return self._index.catalog.line_feeds[len(self._index.base.feed_id_starts) - 1 :]
+        grown = np.zeros(len(self._index), bool)
+        grown[self._index.catalog.line_feeds[len(self._index.base.feed_id_starts) - 1 :]] = True
+        return grown

@@ -39,6 +39,17 @@ class FeatureScores:
     def ids(self) -> list[str]:
         return [self.feed_ids[feed] for feed in self.feeds.tolist()]
 
+    @property
+    def neutral(self) -> float:
+        """What a feed scores that is just like the collection at large."""
+        if is_additive(self.system.scoring):
+            return -np.inf
+        shares = self._normalised(np.array([astuple(self.system.weights)], np.float64))[0]
+        background = float(shares @ [each.background for each in self.by_feature.values()])
+        if self.groups is None:
+            return background
+        return background + float(self.groups.log_sum(np.zeros(len(self.groups.scope))).max())
+
     def scores(self, weights: Floats) -> Floats:
         """A row of the candidates' scores for each row of weights, whose columns are the fields of `Weights`.
 

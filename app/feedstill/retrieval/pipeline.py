@@ -9,7 +9,7 @@ from feedstill.index.reader import Index
 from feedstill.model.query import Combine, Leaf, Query, Term, Weighted, Words, leaves, phrase
 from feedstill.model.system import System, Weights
 from feedstill.retrieval.aggregation import EntryGroups
-from feedstill.retrieval.candidates import FirstStage
+from feedstill.retrieval.candidates import CHECKED_HITS, FirstStage
 from feedstill.retrieval.dependence import dependence_model
 from feedstill.retrieval.features import FeatureScores
 from feedstill.retrieval.feedback import FeedbackEstimator, WeightedTerms
@@ -90,9 +90,17 @@ class Pipeline:
             features["wiki"] = weighted_leaves([(leaf, weight) for _, leaf, weight in anchors], total)
         return Plan(system, plain, features, rm, [(text, weight) for text, _, weight in anchors])
 
-    def score(self, plan: Plan, hits: int) -> FeatureScores:
+    def score(self, plan: Plan, hits: int, checked: int = CHECKED_HITS) -> FeatureScores:
+        """Scores Lucene's candidates, or all feeds if the best `checked` of those leave room for doubt."""
+        system = plan.system
+        candidates = self._first_stage.candidates(plan.weighted, system.scoring, max(system.depth, hits))
+        scores = self._score_feeds(plan, candidates.feeds)
+        if candidates.complete or candidates.suffice(*scores.top(system.weights, checked), scores.neutral):
+            return scores
+        return self._score_feeds(plan, self.index.counter.all_feeds.members)
+
+    def _score_feeds(self, plan: Plan, feeds: Ints) -> FeatureScores:
         index, system = self.index, plan.system
-        feeds = self._first_stage.candidates(plan.weighted, system.scoring, max(system.depth, hits))
         everything = len(feeds) == len(index)
         if system.aggregation is None:
             groups, scope = (
@@ -118,7 +126,7 @@ class Pipeline:
         if depth < len(self.index):
             depth = min(depth, _CANDIDATES_PER_FEEDBACK_FEED * count)
         whole_feeds = System(depth=depth, weights=Weights(feed=1.0), scoring=system.scoring)
-        return self.score(Plan(whole_feeds, plain, {"feed": plain}), count).top(whole_feeds.weights, count)
+        return self.score(Plan(whole_feeds, plain, {"feed": plain}), count, count).top(whole_feeds.weights, count)
 
     def _relevance_model(self, plain: Query, system: System) -> WeightedTerms:
         return self.feedback.from_feeds(
