@@ -27,7 +27,8 @@ def read(tmp_path, content):
         "<Query>\n<num>Number: 051\n<title>R&D, café prices\n</Query>\n<Query><num>R102<title>chess</Query>",
         "<DOC>\n<DOCNO> 051 </DOCNO>\n R&D,\ncafé prices\n</DOC>\n<DOC><DOCNO>R102</DOCNO>chess</DOC>",
         '<?xml version="1.0"?><!-- <top> --><topics><topic number="051"><query><![CDATA[R&D, café prices]]>'
-        "</query><subtopic number='1'>x</subtopic></topic><topic number='R102'><query>chess</query></topic></topics>",
+        "</query><subtopic number='1'>x</subtopic></topic>"
+        "<topic number='R102'><query>chess</query></topic></topics>",
         "051\tR&D, café prices\nR102\tchess\n",
         "051\tR&D, café prices\r\n\r\nR102\tchess".encode("utf-16"),
         "051\tR&D, café prices\t\nR102\tchess\t\n".encode("cp1252"),
@@ -53,7 +54,7 @@ def test_every_format_gives_the_same_topics(tmp_path, content):
 @pytest.mark.parametrize(
     "content",
     [
-        "<top>\n<num> Number: 7\n<dom> x\n<title> a\n<desc> Description:\nb < c\n<narr> Narrative:\nd\n</top>",
+        "<top>\n<num> Number: 7\n<dom><title> a\n<desc> Description:\nb < c\n<narr> Narrative:\nd\n</top>",
         "7\ta\tb < c\td\n",
         "id,narr,desc,title\n7,d,b < c,a\n",
         '{"id": 7, "title": "a", "description": "b < c", "narrative": "d"}',

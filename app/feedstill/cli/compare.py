@@ -17,8 +17,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "systems",
         nargs="+",
         metavar="S",
-        help="presets, TOML systems, run files, and anserini:bm25 (or :qld, :bm25-rm3, :qld-rm3, :qld-sdm) for "
-        "the real Anserini; the first is the baseline. Or else one experiment's TOML file",
+        help="presets, TOML systems, run files, and anserini:bm25 (or :qld, :bm25-rm3, :qld-rm3, :qld-sdm) "
+        "for the real Anserini; the first is the baseline. Or else one experiment's TOML file",
     )
     results.add_topics_and_qrels(parser, required=False)
     options.add_index(parser)

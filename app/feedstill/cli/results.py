@@ -2,8 +2,9 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
+from feedstill.cli import options
 from feedstill.cli.terminal import print_table, say
 from feedstill.experiments.settings import DEFAULT_MEASURES, Correction, Test
 
@@ -32,6 +33,37 @@ def add_significance(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--correction", choices=get_args(Correction), help="for several tests (default: holm)"
     )
+
+
+def add_grid_search(parser: argparse.ArgumentParser) -> None:
+    add_topics_and_qrels(parser)
+    options.add_index(parser)
+    options.add_wiki(parser)
+    parser.add_argument(
+        "-m", "--measure", default="MAP", metavar="M", help="any of ir_measures' (default: MAP)"
+    )
+    parser.add_argument("--step", type=float, default=0.1, metavar="X", help="of the grid (default: 0.1)")
+    parser.add_argument(
+        "--folds",
+        type=options.positive_integer,
+        default=5,
+        metavar="K",
+        help="of cross-validation (default: 5)",
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="deals topics to folds (default: 0)")
+    options.add_topic_fields(parser)
+    options.add_hits(parser, 1000)
+    options.add_threads(parser)
+
+
+def grid_search_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    """What `tune` and `ablate` both take."""
+    from feedstill import Searcher
+    from feedstill.formats.topics import read_topics
+
+    passed = ("qrels", "measure", "step", "folds", "seed", "fields", "hits", "threads")
+    inputs = {"topics": read_topics(args.topics), "searcher": Searcher(args.index, args.wiki)}
+    return {name: getattr(args, name) for name in passed} | inputs | {"progress": True}
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:

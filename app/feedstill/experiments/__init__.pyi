@@ -1,2 +1,13 @@
+from .ablation import Ablation as Ablation
+from .ablation import ablate as ablate
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
 from .evaluation import Evaluation as Evaluation
 from .evaluation import evaluate as evaluate
+from .experiment_file import load_experiment as load_experiment
+from .judging import make_pool as make_pool
+from .judging import read_judgments as read_judgments
+from .judging import record_judgment as record_judgment
+from .settings import Experiment as Experiment
+from .tuning import Tuning as Tuning
+from .tuning import tune as tune

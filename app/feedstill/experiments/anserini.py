@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from feedstill.index.analysis import fold_accents
+from feedstill.index.analysis import fold_accents, get_analyzer
 from feedstill.index.jvm import anserini_jar, java_program
 from feedstill.model.run import Ranking, Run, Topic
 from feedstill.model.system import AnalyzerSettings
@@ -105,9 +105,14 @@ def search(
     threads: int = 1,
 ) -> tuple[Run, float | None]:
     """Anserini's run, and the seconds per topic that it reports, which leave out its start-up."""
+    texts = [topic.text(fields) for topic in topics]
+    # One query without terms would stop the whole of an SDM run.
+    lengths = get_analyzer(analyzer).tokenize(texts).lengths()
     with tempfile.TemporaryDirectory() as scratch:
         queries, output = Path(scratch, "queries.tsv"), Path(scratch, "run.txt")
-        write_queries([topic.text(fields) for topic in topics], queries, analyzer)
+        write_queries(
+            [text if terms else "" for text, terms in zip(texts, lengths, strict=True)], queries, analyzer
+        )
         log = _execute(search_command(lucene, queries, output, baseline, analyzer, hits, threads), output)
         found: dict[int, dict[str, float]] = defaultdict(dict)
         # Not read_run: Anserini leaves the spaces in an id.

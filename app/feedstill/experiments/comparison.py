@@ -152,7 +152,7 @@ def _run_all(
 ) -> Iterator[tuple[Run, float | None]]:
     searcher = feedstill.Searcher(index, experiment.wiki)
     hits, fields = experiment.hits, experiment.fields
-    # One topic each shows at once what a system lacks, and keeps loading and compiling out of the times.
+    # One topic each keeps loading and compiling out of the times, and shows at once what a system lacks.
     for system in (contender for contender in contenders if isinstance(contender, System)):
         searcher.rank(topics[0].text(fields), system, hits)
     with ExitStack() as stack:

@@ -187,7 +187,8 @@ def measure_orders(qrels: Qrels, orders: Mapping[str, Sequence[str]], measures: 
 
 def _remarks(run: Run, rankings: Mapping[str, Ranking], qrels: Qrels) -> Iterator[str]:
     if missing := [topic for topic in qrels if topic not in rankings]:
-        yield f"no hits for {len(missing)} of {len(qrels)} judged topics ({_some(missing)}), which count as zero"
+        count = f"{len(missing)} of {len(qrels)}"
+        yield f"no hits for {count} judged topics ({_some(missing)}), which count as zero"
     matched = match_topics(run.rankings, qrels)
     if unjudged := [id for id in run.rankings if id not in matched]:
         yield f"no judgments for {len(unjudged)} of its topics ({_some(unjudged)}), which are left out"
@@ -204,7 +205,8 @@ def _trec_eval_order(ids: Sequence[str], scores: Floats) -> list[str]:
 
 def _trec_eval_reorders(ranking: Ranking) -> bool:
     scores = _float32(ranking.scores)
-    return any(ranking.ids[tie] < ranking.ids[tie + 1] for tie in np.flatnonzero(scores[1:] == scores[:-1]))
+    ties = np.flatnonzero(scores[1:] == scores[:-1]).tolist()
+    return any(ranking.ids[tie] < ranking.ids[tie + 1] for tie in ties)
 
 
 def _float32(scores: Floats) -> Floats:

@@ -30,7 +30,8 @@ def simplex(dimensions: int, step: float) -> Floats:
     # Stars and bars: the gaps between the bars are the parts.
     slots = parts + dimensions - 1
     bars = np.array([(-1, *places, slots) for places in combinations(range(slots), dimensions - 1)])
-    return (np.diff(bars, axis=1) - 1) / parts
+    grid: Floats = (np.diff(bars, axis=1) - 1) / parts
+    return grid
 
 
 def measure_scores(

@@ -8,10 +8,11 @@ from filelock import FileLock
 
 from feedstill.formats.qrels import read_qrels, write_qrels
 from feedstill.formats.rows import one_column
+from feedstill.formats.runs import read_run
 from feedstill.formats.topic_ids import match_topics
-from feedstill.model.run import Qrels, Run, Topic
+from feedstill.model.run import Qrels, Ranking, Run, Topic
 from feedstill.model.system import System
-from feedstill.support.errors import PathArg
+from feedstill.support.errors import InputError, PathArg
 
 if TYPE_CHECKING:
     from feedstill import Searcher
@@ -26,6 +27,22 @@ def make_pool(
 ) -> Run:
     """The top feeds of each topic's bag-of-words query, which favours none of the features to be tuned."""
     return Run("pool", searcher.run(topics, system, hits=depth, fields=fields).rankings)
+
+
+def read_pool(path: PathArg, topics: Sequence[Topic], feed_ids: Sequence[str], depth: int = 50) -> Run:
+    """The top of any run file, under the ids that the topics and the index use."""
+    rankings = read_run(path).rankings
+    spelt = match_topics([topic.id for topic in topics], rankings)
+    if not spelt:
+        raise InputError(path, "this pool holds none of the topics; choose another file")
+    feeds = {one_column(id): id for id in feed_ids}
+    pool = {}
+    for topic in (topic for topic in topics if topic.id in spelt):
+        top = rankings[spelt[topic.id]].top(depth)
+        if unknown := [id for id in top.ids if one_column(id) not in feeds]:
+            raise InputError(path, f"the index has no feed {unknown[0]}; use the index that made this pool")
+        pool[topic.id] = Ranking([feeds[one_column(id)] for id in top.ids], top.scores)
+    return Run("pool", pool)
 
 
 def read_judgments(path: PathArg) -> dict[str, dict[str, int]]:

@@ -23,6 +23,11 @@ def parse_measures(names: Sequence[str]) -> dict[str, Measure]:
     return {_label(measure): measure for measure in map(parse_measure, words)}
 
 
+def parse_one_measure(name: str) -> tuple[str, Measure]:
+    measure = parse_measure(name.strip())
+    return _label(measure), measure
+
+
 def parse_measure(name: str) -> Measure:
     spelt = re.sub(r"^[A-Za-z_-]+", lambda word: _NAMES.get(word[0].lower(), word[0]), name)
     for parse in (lambda: [ir_measures.parse_measure(spelt)], lambda: ir_measures.parse_trec_measure(name)):

@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Sequence
 from importlib.resources import files
+from typing import Any
 
 import jinja2
 import matplotlib
@@ -23,7 +24,7 @@ RECALL_LEVELS = tuple(level / 10 for level in range(11))
 _COLOURS = ("#000000", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _BETTER, _WORSE = _COLOURS[1:3]
 _MOST_LABELS = 60
-_STYLE = {
+_STYLE: dict[Any, object] = {
     "svg.hashsalt": "feedstill",
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -49,7 +50,9 @@ def render_report(
             (run, _data_url(_differences_figure(values[0] - evaluation.values[0, 0], labels, evaluation)))
             for run, values in zip(evaluation.runs[1:], evaluation.values[1:], strict=True)
         ]
-    template = jinja2.Template(files(__package__).joinpath("report.html").read_text("utf-8"), autoescape=True)
+    template: jinja2.Template = jinja2.Template(
+        files(__package__).joinpath("report.html").read_text("utf-8"), autoescape=True
+    )
     return template.render(
         summary=table,
         evaluation=evaluation,

@@ -135,10 +135,10 @@ def name_columns(header: Sequence[str], names: Sequence[str]) -> list[str]:
     """Which of `names` each cell of a header stands for, or "" for none."""
     words = [re.sub(r"[\W_]", "", cell).lower() for cell in header]
     found = [""] * len(header)
-    # Exact names first, since "query" can head the ids or the titles.
-    for name, heading in [(name, name) for name in names if name != "topic"] + [
-        (name, heading) for name in names for heading in _headings(name, words)
-    ]:
+    # Exact names first, except that "topic" can head the ids or the titles.
+    exact = [(name, name) for name in names if name != "topic"]
+    others = [(name, heading) for name in names for heading in _headings(name, words)]
+    for name, heading in exact + others:
         if name not in found and heading in words and not found[words.index(heading)]:
             found[words.index(heading)] = name
     return found

@@ -1,0 +1,47 @@
+import gzip
+import shutil
+
+import numpy as np
+from scripts import reproduce_blogs06, reproduce_cacm, reproduce_tables
+
+from feedstill import Searcher, build_wiki, sample
+from feedstill.experiments import Evaluation, evaluate
+from feedstill.experiments.anserini import BASELINES, PREFIX
+
+
+def test_cacm_gives_anserinis_published_figures(data, real_index, tmp_path, capsys):
+    index = shutil.copytree(real_index("cacm"), tmp_path / "index")
+    assert reproduce_cacm.main([str(data / "cacm"), "--index", str(index)]) == 0, capsys.readouterr().out
+
+
+def test_a_baseline_that_strays_from_anserinis_is_reported():
+    runs = (*BASELINES, *(PREFIX + name for name in BASELINES))
+    values = np.zeros((len(runs), 1, 2))
+    values[1, 0, 1] = 0.01
+    evaluation = Evaluation(runs, ("MAP",), ("7", "8"), values, {})
+    assert list(reproduce_tables.mismatches(evaluation)) == [
+        "qld is +0.0050 MAP from Anserini's, and differs most on topic 8"
+    ]
+
+
+def test_the_blogs06_tables_on_a_small_bundle(tmp_path, topics, capsys):
+    records = (
+        f"<DOC>\n<FEEDNO>BLOG06-feed-{number:06}</FEEDNO>\n<DOCHDR>\nhttp://blog.example/{number}\n</DOCHDR>\n"
+        f"<rss><channel><title>Blog</title><item><title>{topic.title}</title><description>{topic.description}"
+        "</description></item></channel></rss>\n</DOC>\n"
+        for number, topic in enumerate(topics)
+    )
+    (tmp_path / "blogs/20051206").mkdir(parents=True)
+    (tmp_path / "blogs/20051206/feeds-000.gz").write_bytes(gzip.compress("".join(records).encode()))
+    qrels = "".join(f"{topic.id} 0 BLOG06-feed-{n // 2:06} 1\n" for n, topic in enumerate(topics))
+    (tmp_path / "qrels").write_text(qrels)
+    build_wiki([sample.WIKI], tmp_path / "wiki", threads=1)
+
+    paths = {"topics": sample.TOPICS} | {name: tmp_path / name for name in ("qrels", "wiki", "index")}
+    reproduce_blogs06.main([str(tmp_path / "blogs"), *(f"--{name}={path}" for name, path in paths.items())])
+    out = capsys.readouterr().out
+    run = Searcher(paths["index"], paths["wiki"]).run(topics, "cmu-feed-wiki")
+    ours = f"{evaluate(paths['qrels'], run).values[0, 0].mean():.4f}"
+    assert f"| cmu-feed-wiki (CMUfeedW) | {ours} | 0.3695 |" in out
+    assert f"| 0.3695 | {ours} | 0.3536 |" in out
+    assert out.count("| without ") == 4

@@ -1,0 +1,108 @@
+import json
+from itertools import product
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from feedstill import FeedstillError, load_system, sample
+from feedstill.experiments import ablate, evaluate, tune
+from feedstill.experiments.tuning import cross_validate, grid_around, split_folds
+from feedstill.model.system import Fusion, Member, System, Weights
+
+
+def measured(searcher, topics, system, measure="MAP"):
+    """By the plain path: run every topic, then evaluate."""
+    return evaluate(sample.QRELS, searcher.run(topics, system), measure).values[0, 0]
+
+
+def test_a_fold_never_chooses_its_own_weights():
+    values = np.array([[1.0, 0.0, 0.0], [0.0, 0.3, 0.3]])
+    assert cross_validate(values, [[0], [1], [2]]).tolist() == [0, 0, 0]
+
+
+def test_folds_hold_out_every_topic_once():
+    assert sorted(np.concatenate(split_folds(7, 3, seed=0))) == list(range(7))
+    assert len(split_folds(3, 5, seed=0)) == 3
+
+
+def test_the_grid_starts_at_the_systems_weights_and_keeps_those_not_searched():
+    assert grid_around(np.array([0.5, 0.0, 0.5]), [0, 1], 0.5).tolist() == [
+        [0.5, 0, 0.5],
+        [0.25, 0.25, 0.5],
+        [0, 0.5, 0.5],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "measure"), [("cmu-feed", "MAP"), ("cmu-entry", "nDCG@5"), ("qld-rm3", "Bpref")]
+)
+def test_the_tuned_system_scores_what_tuning_reported(searcher, topics, name, measure):
+    tuning = tune(searcher, topics, sample.QRELS, name, measure=measure)
+    assert tuning.untuned == pytest.approx(measured(searcher, topics, name, measure).mean())
+    assert tuning.training == pytest.approx(measured(searcher, topics, tuning.system, measure).mean())
+
+
+def test_the_search_equals_running_every_point(searcher, topics):
+    system = load_system("cmu-feed")
+    points = [point for point in product((0, 0.5, 1), repeat=3) if sum(point) == 1]
+    systems = [
+        replace(system, weights=Weights(title=title, entry=entry, rm=rm)) for title, entry, rm in points
+    ]
+    best = max(measured(searcher, topics, each).mean() for each in systems)
+    assert tune(searcher, topics, sample.QRELS, system, step=0.5).training == pytest.approx(best)
+
+
+def test_fusion_weights_are_tuned_and_ablated(searcher, topics):
+    fused = System(fusion=Fusion((Member(load_system("bm25")), Member(load_system("cmu-entry")))))
+    tuning = tune(searcher, topics, sample.QRELS, fused)
+    assert list(tuning.weights) == ["bm25", "cmu-entry"]
+    assert tuning.untuned == pytest.approx(measured(searcher, topics, fused).mean())
+    assert tuning.training == pytest.approx(measured(searcher, topics, tuning.system).mean())
+    frame = ablate(searcher, topics, sample.QRELS, fused).to_frame()
+    assert frame.loc["without cmu-entry", "untrained"] == pytest.approx(
+        measured(searcher, topics, "bm25").mean()
+    )
+
+
+def test_each_row_of_an_ablation_is_the_system_without_that_part(searcher, topics):
+    system = load_system("cmu-feed")
+    no_rm = replace(system, weights=replace(system.weights, rm=0.0))
+    neither = replace(no_rm, dependence=replace(system.dependence, model="none"))
+    frame = ablate(searcher, topics, sample.QRELS, system).to_frame()
+    for row, variant in {
+        "all": system,
+        "without RM": no_rm,
+        "without RM and the dependence model": neither,
+    }.items():
+        assert frame.loc[row, "untrained"] == pytest.approx(measured(searcher, topics, variant).mean())
+        assert frame.loc[row, "trained"] == pytest.approx(
+            tune(searcher, topics, sample.QRELS, variant).cross_validated
+        )
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"system": "bm25"}, "two weights or more"),
+        ({"features": ["title", "titel"]}, "no weight called 'titel'"),
+        ({"folds": 1}, "at least 2 folds"),
+    ],
+)
+def test_what_cannot_be_tuned_is_explained(searcher, topics, settings, message):
+    with pytest.raises(FeedstillError, match=message):
+        tune(searcher, topics, sample.QRELS, **settings)
+
+
+def test_the_commands(cli, bench, searcher, topics, tmp_path):
+    report = json.loads(
+        cli("tune", *bench, "--system", "cmu-feed", "--output", tmp_path / "t.toml", "--json").out
+    )
+    assert measured(searcher, topics, tmp_path / "t.toml").mean() == pytest.approx(report["training"])
+    assert f"{report['cross_validated']:.4f}" in cli("tune", *bench, "--system", "cmu-feed").out
+    rows = json.loads(cli("ablate", *bench, "--json").out)["rows"]
+    assert (rows[0]["trained"], rows[0]["untrained"]) == pytest.approx(
+        (report["cross_validated"], report["untuned"])
+    )
+    for format in ("text", "csv", "markdown", "latex"):
+        assert "without the dependence model" in cli("ablate", *bench, "--format", format).out
