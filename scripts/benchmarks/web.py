@@ -1,0 +1,116 @@
+"""`serve`: single requests on a small and a large index, then eight clients at once during a re-index."""
+
+import itertools
+import random
+import re
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from urllib.parse import urlencode
+
+import numpy as np
+
+from benchmarks.harness import Bench, Row, feedstill, time_process
+from feedstill import Index, sample
+from feedstill.formats.topics import read_topics
+
+CLIENTS = 8
+LOAD_SECONDS = 60.0
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    small = bench.scratch / "web-sample"
+    time_process(feedstill("index", sample.FEEDS, "--index", small))
+    yield from single_requests("the sample", small, sample.TOPICS)
+    yield from single_requests(
+        "communities", bench.index("communities"), bench.data / "communities/topics.txt"
+    )
+    yield load(bench)
+
+
+def single_requests(name: str, index: Path, topics: Path) -> Iterator[Row]:
+    queries = [{"q": topic.title} for topic in read_topics(topics)]
+    feeds = random.Random(0).sample(list(Index(index).feed_ids), 20)
+    start = time.perf_counter()
+    with serving(index) as port, closing(HTTPConnection("127.0.0.1", port)) as connection:
+        time_request(connection, "/", {})
+        yield Row(f"`serve` until its first page, {name}", time.perf_counter() - start)
+        for job, path, requests in [
+            ("Search page", "/", queries),
+            ("`/api/search`", "/api/search", queries),
+            ("Feeds like this", "/similar", [{"feed": id} for id in feeds]),
+            ("A feed's page", "/feed", [{"id": id} for id in feeds]),
+        ]:
+            seconds = [time_request(connection, path, parameters) for parameters in requests]
+            yield Row(f"{job}, {name}", float(np.median(seconds)), note=f"median of {len(seconds)}")
+
+
+def load(bench: Bench, seconds: float = LOAD_SECONDS) -> Row:
+    """Clients ask for search pages without a pause, while the index is rebuilt again and again."""
+    index = bench.scratch / "web-load"
+    shutil.rmtree(index, ignore_errors=True)
+    shutil.copytree(bench.index("communities"), index)
+    queries = [topic.title for topic in read_topics(bench.data / "communities/topics.txt")]
+    with serving(index) as port, ThreadPoolExecutor(CLIENTS) as pool:
+        end = time.monotonic() + seconds
+        clients = [pool.submit(browse, port, random.Random(seed), queries, end) for seed in range(CLIENTS)]
+        # Another stemmer each time makes every build a full one.
+        stemmers, builds = itertools.cycle(["porter2", "porter"]), 0
+        while time.monotonic() < end:
+            time_process(
+                feedstill(
+                    "index", bench.data / "communities/feeds", "--index", index, "--stemmer", next(stemmers)
+                )
+            )
+            builds += 1
+        timings = np.concatenate([client.result() for client in clients])
+    median, high, longest = np.nanpercentile(timings, [50, 95, 100])
+    note = (
+        f"{len(timings):,} requests in {seconds:.0f} s, {np.isnan(timings).sum()} errors, {builds} full builds; "
+        f"median {median * 1000:.0f} ms, longest {longest * 1000:.0f} ms"
+    )
+    return Row(
+        f"Search page, 95th percentile, {CLIENTS} clients during a re-index of communities", high, note=note
+    )
+
+
+def browse(port: int, chance: random.Random, queries: list[str], end: float) -> list[float]:
+    """The seconds that each request took, or NaN where it failed."""
+    timings = []
+    with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+        while time.monotonic() < end:
+            try:
+                timings.append(time_request(connection, "/", {"q": chance.choice(queries)}))
+            except (OSError, HTTPException):
+                timings.append(np.nan)
+                connection.close()
+    return timings
+
+
+def time_request(connection: HTTPConnection, path: str, parameters: dict[str, str]) -> float:
+    start = time.perf_counter()
+    connection.request("GET", f"{path}?{urlencode(parameters)}")
+    response = connection.getresponse()
+    response.read()
+    if response.status != 200:
+        raise HTTPException(f"{path} with {parameters} gave status {response.status}")
+    return time.perf_counter() - start
+
+
+@contextmanager
+def serving(index: Path) -> Iterator[int]:
+    """Yields the port."""
+    command = list(map(str, feedstill("serve", "--index", index, "--port", 0)))
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            announcement = process.stderr.readline() if process.stderr else ""
+            if not (port := re.search(r"127\.0\.0\.1:(\d+)", announcement)):
+                raise SystemExit(f"serve did not start: {announcement}")
+            yield int(port[1])
+        finally:
+            process.terminate()

@@ -1,0 +1,38 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from feedstill import add_fetches, remove_feeds
+from feedstill.model.feed import Entry, Fetch
+
+CHESS = Fetch("chess", (Entry("1", "", "Openings", "The gambit gives up a pawn."),), "Chess")
+
+
+def test_the_server_can_start_before_the_first_index(serve, tmp_path):
+    client = serve(tmp_path / "later")
+    assert "No index yet" in client.page("/").text_content()
+    assert client.get("/api/search?q=gambit").status_code == 503
+    assert "Nothing is being watched" in client.page("/watches").text_content()
+    assert not (tmp_path / "later").exists()
+    add_fetches([CHESS], tmp_path / "later")
+    assert client.hits("gambit") == ["chess"]
+
+
+def test_no_request_fails_while_the_index_changes(serve, index, wait_until):
+    client = serve(index)
+    with ThreadPoolExecutor(1) as pool:
+        for change, found in [
+            (lambda: add_fetches([CHESS], index), True),
+            (lambda: remove_feeds(["chess"], index), False),
+        ]:
+            writing = pool.submit(change)
+            wait_until(
+                lambda found=found: ("chess" in client.hits("gambit bread", system="bm25", hits=50)) == found
+            )
+            writing.result()
+
+
+def test_a_damaged_index_does_not_replace_a_working_one(serve, index, wait_until, caplog):
+    client = serve(index)
+    before = client.hits("bread")
+    (index / "manifest.json").write_text("{")
+    wait_until(lambda: "not in use" in caplog.text)
+    assert client.hits("bread") == before
