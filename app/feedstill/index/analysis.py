@@ -69,10 +69,8 @@ class Analyzer:
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         if self.settings.letters_only:
             texts = [re.sub(r"[\W_]+", " ", re.sub(r"\d+", "", self._normalise(text))) for text in texts]
-        encoded = [text.encode(errors="replace") for text in texts]
-        byte_starts = starts_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-        numbers, starts, lines = number_chunks(np.frombuffer(b"".join(encoded), np.uint8), byte_starts)
-        chunks = [self._normalise(chunk) for chunk in lines.tobytes().decode().split("\n")[:-1]]
+        numbers, starts, chunks = number_chunks([text.encode(errors="replace") for text in texts])
+        chunks = [chunk if chunk.isascii() else self._normalise(chunk) for chunk in chunks]
 
         # A word that the analyzer drops is a stopword: its line is empty, and "" is the gap's term.
         analysed = self._analyse_chunks(chunks)

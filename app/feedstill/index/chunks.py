@@ -3,108 +3,97 @@
 A corpus has few distinct chunks, so Lucene's analyzer runs once for each instead of once per word.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from feedstill.support.arrays import Ints, compiled
 
-_WORD, _BREAK, _JOINER, _KEYCAP = 0, 1, 2, 3
+_LETTER, _BREAK, _JOINER, _KEYCAP, _MAYBE_BREAK = range(5)
+_FNV_START, _FNV_PRIME = 0xCBF29CE484222325 - 2**64, 0x100000001B3
 
 
 def _byte_kinds() -> Ints:
-    kinds = np.full(256, _WORD, np.uint8)
+    kinds = np.full(256, _LETTER, np.uint8)
     kinds[[code for code in range(128) if not chr(code).isalnum() and chr(code) != "_"]] = _BREAK
     # Unicode's word rules (UAX 29) let these stand inside a word: "don't", "3.14", "1,000".
     kinds[list(b".,;:'\"")] = _JOINER
     kinds[list(b"#*")] = _KEYCAP
+    kinds[[0xC2, 0xE2]] = _MAYBE_BREAK
     return kinds
 
 
 _KINDS = _byte_kinds()
 
 
-@compiled
-def _break_width(text: Ints, at: int, end: int, inside_chunk: bool) -> int:
-    """How many bytes of separator start here; 0 if the byte belongs to a chunk."""
-    byte = text[at]
-    kind = _KINDS[byte]
-    if kind == _BREAK:
-        return 1
-    if kind == _JOINER:
-        return 0 if inside_chunk and at + 1 < end and _KINDS[text[at + 1]] == _WORD else 1
-    if kind == _KEYCAP:
-        return 0 if at + 1 < end and text[at + 1] in (0xE2, 0xEF) else 1
-    if byte == 0xC2 and text[at + 1] == 0xA0:  # no-break space
-        return 2
-    if byte == 0xE2 and text[at + 1] == 0x80 and text[at + 2] in (0x93, 0x94, 0x9C, 0x9D, 0xA6):  # –—“”…
-        return 3
-    return 0
+def number_chunks(texts: Sequence[bytes]) -> tuple[Ints, Ints, list[str]]:
+    """Returns each chunk's number, where each text's chunks start, and the distinct chunks."""
+    # A space ends each text, so the scan needs no bounds checks and may look ahead.
+    text = b" ".join([*texts, b"  "])
+    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    hashes, spans, starts = _cut(np.frombuffer(text, np.uint8), ends)
+    numbers = np.empty(len(hashes), np.int32)
+    size = max(16, len(hashes) // 8)
+    while len(examples := _number(hashes, 1 << size.bit_length(), numbers)) == 0 < len(hashes):
+        size *= 4
+    return numbers, starts, [text[first:end].decode() for first, end in spans[examples].tolist()]
 
 
 @compiled
-def _grown(table: Ints, hashes: Ints, count: int) -> Ints:
-    larger = np.full(4 * len(table), -1, np.int32)
-    for chunk in range(count):
-        slot = hashes[chunk] & (len(larger) - 1)
-        while larger[slot] >= 0:
-            slot = (slot + 1) & (len(larger) - 1)
-        larger[slot] = chunk
-    return larger
-
-
-@compiled
-def number_chunks(text: Ints, text_starts: Ints) -> tuple[Ints, Ints, Ints]:
-    """Returns each chunk's number, where each text's chunks start, and the distinct chunks as lines."""
-    most = len(text) + 1
+def _cut(text: Ints, ends: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each chunk's 64-bit FNV-1a hash and its two ends, and where each text's chunks start."""
     # Sized for the worst case; pages that are never written cost nothing.
-    numbers = np.empty(most, np.int32)
-    lines = np.empty(2 * most, np.uint8)
-    line_starts = np.empty(most + 1, np.int64)
-    hashes = np.empty(most, np.int64)
-    starts = np.zeros(len(text_starts), np.int64)
-    table = np.full(256, -1, np.int32)
-    line_starts[0] = count = distinct = 0
-    for piece in range(len(text_starts) - 1):
-        at, end = text_starts[piece], text_starts[piece + 1]
+    hashes = np.empty(len(text) // 2, np.int64)
+    spans = np.empty((len(hashes), 2), np.uint32)
+    starts = np.zeros(len(ends) + 1, np.int64)
+    count = at = first = 0
+    digest = _FNV_START
+    for piece, end in enumerate(ends):
         while at < end:
-            first, digest, width = at, 0, 0
-            while at < end:
-                if _KINDS[text[at]] != _WORD or text[at] >= 0xC2:
-                    width = _break_width(text, at, end, at > first)
-                    if width:
-                        break
-                digest = (digest ^ text[at]) * 0x100000001B3
+            byte = text[np.uint64(at)]
+            kind, width = _KINDS[byte], 1
+            if kind > _BREAK:
+                following = text[at + 1]
+                if kind == _JOINER:
+                    joins = at > first and _KINDS[following] in (_LETTER, _MAYBE_BREAK)
+                elif kind == _KEYCAP:
+                    joins = following in (0xE2, 0xEF)
+                elif byte == 0xC2:  # a no-break space
+                    joins, width = following != 0xA0, 2
+                else:  # dashes, double quotes and the ellipsis
+                    joins, width = following != 0x80 or text[at + 2] not in (0x93, 0x94, 0x9C, 0x9D, 0xA6), 3
+                kind = _LETTER if joins else _BREAK
+            if kind == _LETTER:
+                digest = (digest ^ byte) * _FNV_PRIME
                 at += 1
-            size = at - first
-            at += width
-            if size == 0:
-                continue
-            digest ^= digest >> 29
-            slot = digest & (len(table) - 1)
-            while True:
-                chunk = table[slot]
-                if chunk < 0:
-                    break
-                line = line_starts[chunk]
-                if hashes[chunk] == digest and line_starts[chunk + 1] - line == size + 1:
-                    same = 0
-                    while same < size and lines[line + same] == text[first + same]:
-                        same += 1
-                    if same == size:
-                        break
-                slot = (slot + 1) & (len(table) - 1)
-            if chunk < 0:
-                chunk, line = distinct, line_starts[distinct]
-                for offset in range(size):
-                    lines[line + offset] = text[first + offset]
-                lines[line + size] = 10
-                line_starts[chunk + 1], hashes[chunk], table[slot] = line + size + 1, digest, chunk
-                distinct += 1
-                if 2 * distinct > len(table):
-                    table = _grown(table, hashes, distinct)
-            numbers[count] = chunk
-            count += 1
+            else:
+                if at > first:
+                    hashes[count], spans[count, 0], spans[count, 1] = digest, first, at
+                    count += 1
+                first = at = at + width
+                digest = _FNV_START
         starts[piece + 1] = count
-    return numbers[:count], starts, lines[: line_starts[distinct]]
+    return hashes[:count], spans[:count], starts
+
+
+@compiled
+def _number(hashes: Ints, slots: int, numbers: Ints) -> Ints:
+    """Fills `numbers`, and returns the first place of each distinct hash; none if the table is too small."""
+    table = np.zeros((slots, 2), np.int64)
+    examples = np.empty(slots * 3 // 4, np.int64)
+    distinct = 0
+    for place, digest in enumerate(hashes):
+        slot = (digest ^ digest >> 32) & (slots - 1)
+        while table[slot, 1] and table[slot, 0] != digest:
+            slot = (slot + 1) & (slots - 1)
+        if not table[slot, 1]:
+            if distinct == len(examples):
+                return examples[:0]
+            examples[distinct] = place
+            distinct += 1
+            table[slot, 0], table[slot, 1] = digest, distinct
+        numbers[place] = table[slot, 1] - 1
+    return examples[:distinct]
 
 
 @compiled
