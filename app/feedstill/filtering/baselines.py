@@ -21,7 +21,7 @@ class Cosine(Model):
         return weights, self.score_past(weights)
 
     def _fit(self, training: TrainingSet) -> Floats:
-        return training.spread(self.vectors(training.bags)[training.positives].sum(axis=0))
+        return training.spread(training.positive @ self.vectors(training.bags))
 
 
 class Logistic(Cosine):
@@ -34,9 +34,13 @@ class Logistic(Cosine):
         own, past = self.vectors(training.bags), self.past_vectors[training.unlabelled]
         parts = [(own, training.places[own.indices].astype(np.int32)), (past, past.indices)]
         rows = vstack(
-            [csr_array((part.data, places, part.indptr), (part.shape[0], training.width)) for part, places in parts]
+            [
+                csr_array((part.data, places, part.indptr), (part.shape[0], training.width))
+                for part, places in parts
+            ]
         )
-        labels = np.zeros(rows.shape[0], np.bool_)
-        labels[training.positives] = True
-        fitted = LogisticRegression(class_weight="balanced").fit(rows, labels)
+        positive = np.append(training.positive, np.zeros(past.shape[0]))
+        negative = np.append(training.negative, np.ones(past.shape[0]))
+        balanced = (positive / positive.sum() + negative / negative.sum()) * past.shape[0] / 2
+        fitted = LogisticRegression().fit(rows, positive > 0, sample_weight=balanced)
         return np.asarray(fitted.coef_[0], np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 
 from feedstill.filtering.calibration import standard_scores
 from feedstill.filtering.counting import Matrix, divide_rows
-from feedstill.filtering.past import UNKNOWN, Bags
+from feedstill.filtering.past import Bags
 from feedstill.filtering.training import Model, TrainingSet
 from feedstill.support.arrays import Floats
 
@@ -30,23 +30,24 @@ class LanguageModel(Model):
 
     def learn(self, training: TrainingSet) -> tuple[Floats, Floats]:
         counts, is_word = training.bags.counts, training.bags.is_word
-        positive = training.spread(counts[training.positives].sum(axis=0) * is_word)
-        against = self._log_ratios(training.spread(counts[training.negatives].sum(axis=0) * is_word))
-        weights = training.steer(self._log_ratios(positive) - against)
+        general = training.widened(self._general)
+        positive = training.spread(training.positive @ counts * is_word)
+        against = self._log_ratios(training.spread(training.negative @ counts * is_word), general)
+        weights = training.steer(self._log_ratios(positive, general) - against)
         scores = self.score_past(weights)
         if self.settings.mine:
             standard = np.where(training.unlabelled, standard_scores(scores, training.unlabelled), 0)
             best = np.argsort(-standard, kind="stable")[:_MINED]
             mined = self.past.bags.counts[best[standard[best] > _MINING_SCORE]]
             positive[: mined.shape[1]] += mined.sum(axis=0) * self.past.bags.is_word
-            weights = training.steer(self._log_ratios(positive) - against)
+            weights = training.steer(self._log_ratios(positive, general) - against)
             scores = self.score_past(weights)
         return weights, scores
 
-    def _log_ratios(self, counts: Floats) -> Floats:
+    def _log_ratios(self, counts: Floats, general: Floats) -> Floats:
         """ln(mixture / general) without ln(1 - lambda), which is the same for every word."""
         seen = np.flatnonzero(counts)
-        general = self._general[np.where(seen < len(self._general), seen, UNKNOWN)]
+        general = general[seen]
         weight = self.settings.topic_weight
         topic = fit_topic(counts[seen].astype(np.float64), general, weight, self.settings.em_steps)
         ratios = np.zeros_like(counts)

@@ -11,6 +11,7 @@ import numpy as np
 
 from feedstill.filtering.counting import Matrix, count_terms, holders, with_values
 from feedstill.filtering.settings import Pairs
+from feedstill.filtering.spelling import spellings
 from feedstill.filtering.topic import Document
 from feedstill.formats.rows import one_column
 from feedstill.index.analysis import GAP, get_analyzer
@@ -50,8 +51,9 @@ class Past:
         analyzer: AnalyzerSettings = _DEFAULT_ANALYZER,
         pairs: Pairs = "none",
     ) -> None:
-        self._documents = {one_column(document.id): document for document in documents}
-        self.texts = [document.text for document in self._documents.values()]
+        distinct = dict.fromkeys(documents)
+        self._documents = {one_column(document.id): document for document in distinct}
+        self.texts = [document.text for document in distinct]
         self.analyzer = get_analyzer(analyzer)
         self._with_pairs = pairs != "none"
         terms, counts = count_terms(self.texts, self.analyzer, self._with_pairs)
@@ -76,7 +78,9 @@ class Past:
     def count(self, texts: Sequence[str]) -> Bags:
         terms, counts = count_terms(texts, self.analyzer, self._with_pairs)
         if self._with_pairs:
-            terms, counts = _select(terms, counts, [" " not in term or term in self._columns for term in terms])
+            terms, counts = _select(
+                terms, counts, [" " not in term or term in self._columns for term in terms]
+            )
         columns = np.fromiter(map(self._columns.get, terms, repeat(UNKNOWN)), np.int64, len(terms))
         is_word = self.bags.is_word[columns]
         unknown = columns == UNKNOWN
@@ -87,10 +91,14 @@ class Past:
         """The rows that hold any of these texts."""
         return [row for text in texts for row in self._rows_by_text.get(text, ())]
 
-    def texts_holding(self, terms: Iterable[str]) -> list[str]:
-        """For each term, the text that uses it most."""
-        columns = [self._columns.get(term, UNKNOWN) for term in terms]
-        return [self.texts[row] for row in np.unique(self.bags.counts[:, columns].argmax(axis=0)).tolist()]
+    def spell(self, terms: Sequence[str], texts: Iterable[str]) -> list[str]:
+        """Each term as `texts` write it or, if they do not hold it, as the past does."""
+        words = spellings(texts, self.analyzer)
+        if missing := {stem for term in terms for stem in term.split(" ")} - words.keys():
+            columns = [self._columns.get(stem, UNKNOWN) for stem in missing]
+            rows = np.unique(self.bags.counts[:, columns].argmax(axis=0)).tolist()
+            words = spellings((self.texts[row] for row in rows), self.analyzer) | words
+        return [" ".join(words.get(stem, stem) for stem in term.split(" ")) for term in terms]
 
     @cached_property
     def burstiness(self) -> Floats:

@@ -16,8 +16,8 @@ class TrackerSettings:
     false_alarm: float = 0.01
     """The share of off-topic documents that each topic accepts."""
     model: ModelName = "default"
-    prior: float = 0.01
-    """The share of documents that are expected to be on a topic."""
+    prior: float | None = None
+    """The share of the past and of the stream that is on a topic. By default it is taken to be small."""
     adapt: bool = False
     """Learn from the stream's clearest matches."""
     mine: bool = True
@@ -28,10 +28,16 @@ class TrackerSettings:
     """Of the language model."""
 
     def __post_init__(self) -> None:
-        shares = {"false-alarm rate": self.false_alarm, "prior": self.prior, "topic weight": self.topic_weight}
+        shares = {
+            "false-alarm rate": self.false_alarm,
+            "prior": self.prior,
+            "topic weight": self.topic_weight,
+        }
         for name, share in shares.items():
-            if not 1e-9 <= share < 1:
-                raise FeedstillError(f"the {name} is {share:g} but must lie between 0 and 1; for 1% give 0.01")
+            if share is not None and not 1e-9 <= share < 1:
+                raise FeedstillError(
+                    f"the {name} is {share:g} but must lie between 0 and 1; for 1% give 0.01"
+                )
         if not 0 <= self.em_steps <= 1000:
             raise FeedstillError(f"the number of EM steps is {self.em_steps} but must be from 0 to 1000")
         if self.model not in get_args(ModelName):

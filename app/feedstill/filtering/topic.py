@@ -86,7 +86,9 @@ def load_topic(path: PathArg) -> TrackedTopic:
     try:
         version = msgspec.json.decode(text, type=_Versioned).version
         if version > VERSION:
-            raise InputError(path, f"this topic has format {version}, newer than {VERSION}; upgrade feedstill")
+            raise InputError(
+                path, f"this topic has format {version}, newer than {VERSION}; upgrade feedstill"
+            )
         return msgspec.json.decode(text, type=TrackedTopic)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(path, f"not a saved topic ({error}); `feedstill topic` makes one") from None

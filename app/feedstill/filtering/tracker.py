@@ -6,16 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from feedstill.filtering.baselines import Cosine, Logistic
-from feedstill.filtering.calibration import Scale, check_past, posterior
-from feedstill.filtering.counting import Matrix
+from feedstill.filtering.calibration import USUAL_PRIOR, Scale, check_past, posterior
 from feedstill.filtering.keywords import KeywordModel
 from feedstill.filtering.language_model import LanguageModel
 from feedstill.filtering.past import UNKNOWN, Bags, Past
 from feedstill.filtering.settings import ModelName, TrackerSettings
-from feedstill.filtering.spelling import spell
 from feedstill.filtering.topic import Decision, Document, TrackedTopic
 from feedstill.filtering.training import Model, PseudoLabeller, TrainingSet
-from feedstill.model.run import Qrels
 from feedstill.support.arrays import Bools, Floats
 from feedstill.support.errors import FeedstillError
 
@@ -116,13 +113,15 @@ class Tracker:
         if judge or self.settings.adapt:
             for column, id in enumerate(self._learnt):
                 row = 0
-                while row := self._next_lesson(id, documents, scores[:, column], accepted[:, column], row, judge):
+                while row := self._next_lesson(
+                    id, documents, scores[:, column], accepted[:, column], row, judge
+                ):
                     learnt = self._learnt[id]
-                    raw = (vectors @ learnt.weights_for(bags, unknown))[row:].astype(np.float64)
-                    scores[row:, column] = (raw - learnt.scale.mean) / learnt.scale.deviation
+                    raw = vectors @ learnt.weights_for(bags, unknown)
+                    scores[row:, column] = learnt.scale.standardise(raw[row:])
                     accepted[row:, column] = scores[row:, column] > learnt.scale.threshold
         ids = [document.id for document in documents]
-        return Verdicts(list(self._learnt), ids, scores, accepted, self.settings.prior)
+        return Verdicts(list(self._learnt), ids, scores, accepted, self.settings.prior or USUAL_PRIOR)
 
     def feedback(self, topic_id: str, document: Document, relevant: bool) -> None:
         """Learn the topic again with this document as an example or as a negative."""
@@ -135,8 +134,13 @@ class Tracker:
         learnt = self._find(topic_id)
         best = _strongest([*self.past.bags.terms, *learnt.novel_terms], learnt.weights, count)
         topic = learnt.topic
-        texts = [topic.query, *topic.added_terms, *(example.text for example in topic.examples), *learnt.recent]
-        words = spell([term for term, _ in best], texts, self.past)
+        texts = [
+            topic.query,
+            *topic.added_terms,
+            *(example.text for example in topic.examples),
+            *learnt.recent,
+        ]
+        words = self.past.spell([term for term, _ in best], texts)
         return [(word, weight / best[0][1]) for word, (_, weight) in zip(words, best, strict=True)]
 
     def explain(self, topic_id: str, document: Document, count: int = 5) -> list[tuple[str, float]]:
@@ -145,7 +149,7 @@ class Tracker:
         bags = self.past.count([document.text])
         shares = self._model.vectors(bags).toarray()[0] * learnt.weights_for(bags, _unknown_terms(bags))
         best = _strongest(bags.terms, shares / learnt.scale.deviation, count)
-        words = spell([term for term, _ in best], [document.text], self.past)
+        words = self.past.spell([term for term, _ in best], [document.text])
         return [(word, share) for word, (_, share) in zip(words, best, strict=True)]
 
     def threshold(self, topic_id: str) -> float:
@@ -158,14 +162,15 @@ class Tracker:
         return self._learnt[topic_id]
 
     def _learn(self, topic: TrackedTopic, recent: tuple[str, ...] = ()) -> None:
-        found = [] if topic.examples else self._labeller.examples(topic.query)
+        found = [] if topic.examples else self._labeller.examples(topic)
         training = TrainingSet(topic, self.past, [*found, *recent])
         check_past(topic.id, int(training.unlabelled.sum()), self.settings.false_alarm)
         weights, past_scores = self._model.learn(training)
-        own = self._model.vectors(training.bags)[training.positives] @ weights[training.places]
-        own_score = float(own.mean() if len(own) else weights.max())
-        self.debug = (past_scores, own_score, training.unlabelled)
-        scale = Scale.fit(past_scores[training.unlabelled], own_score, self.settings.false_alarm, self.settings.prior)
+        best_example = float((self._model.vectors(training.bags) @ weights[training.places]).max())
+        self.debug = (past_scores, best_example, training.unlabelled)
+        scale = Scale.fit(
+            past_scores[training.unlabelled], best_example, self.settings.false_alarm, self.settings.prior
+        )
         self._learnt[topic.id] = _Learnt(topic, recent, weights, training.novel_terms, scale)
 
     def _next_lesson(

@@ -7,52 +7,59 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csc_array
 
-from feedstill.filtering.counting import Matrix, holders
+from feedstill.filtering.counting import Matrix, with_values
 from feedstill.filtering.past import UNKNOWN, Bags, Past
 from feedstill.filtering.settings import TrackerSettings
 from feedstill.filtering.topic import TrackedTopic
 from feedstill.support.arrays import Floats
 from feedstill.support.errors import FeedstillError
 
+_TRUST_IN_FOUND = 0.25
 _PSEUDO_EXAMPLES = 10
 _SHARE_OF_BEST = 0.6
 
 
 class TrainingSet:
-    """A topic's texts, counted. The rows of `bags` are the positives and then the negatives.
+    """A topic's texts, counted.
 
     A vector of weights has a place for each term of the past, and then one for each of `novel_terms`.
     """
 
     def __init__(self, topic: TrackedTopic, past: Past, found: Sequence[str] = ()) -> None:
-        """`found` are further texts that the tracker itself takes to be on the topic."""
-        positives = [*(document.text for document in topic.examples), *found]
-        negatives = [document.text for document in topic.negatives]
-        named = [topic.query, " , ".join(topic.added_terms), " , ".join(topic.dropped_terms)]
-        bags = past.count([*positives, *negatives, *named])
-        self.bags = Bags(bags.terms, bags.counts[:-3], bags.columns, bags.is_word)
-        self.positives = slice(len(positives))
-        self.negatives = slice(len(positives), None)
+        """`found` are texts that the tracker itself takes to be on the topic, and so trusts less."""
+        texts = [*(document.text for document in (*topic.examples, *topic.negatives)), *found]
+        named = [topic.query, *(" ".join(words) for words in (topic.added_terms, topic.dropped_terms))]
+        self.bags = bags = past.count([*texts, *named])
+        sizes = [len(topic.examples), len(topic.negatives), len(found), len(named)]
+        self.positive: Floats = np.repeat(np.array([1, 0, _TRUST_IN_FOUND, 0], np.float32), sizes)
+        """How much each row of `bags` counts as an example."""
+        self.negative: Floats = np.repeat(np.array([0, 1, 0, 0], np.float32), sizes)
+        holds = with_values(bags.counts, bags.is_word[bags.counts.indices])
+        self.support: Floats = self.positive @ holds
+        """How many examples hold each word."""
+        self.opposition: Floats = self.negative @ holds
+        self.unlabelled = np.ones(len(past), np.bool_)
+        """The past without the topic's own texts, whose scores would be too high or too low."""
+        self.unlabelled[past.rows_with(texts)] = False
 
         novel = np.flatnonzero(bags.columns == UNKNOWN)[1:]
         self.width = len(past.idf) + len(novel)
         self.places = bags.columns.copy()
         self.places[novel] = np.arange(len(past.idf), self.width)
-        self.novel_terms = {bags.terms[term]: int(self.places[term]) for term in novel.tolist()}
+        self.novel_terms = {
+            bags.terms[term]: place for place, term in enumerate(novel.tolist(), len(past.idf))
+        }
 
-        in_query, added, dropped = bags.counts[-3:].toarray() > 0
-        self.query: Floats = in_query * past.idf[bags.columns]
-        self._added, self._dropped = self.places[added], self.places[dropped & ~added]
-        self.support = holders(self.bags.counts[self.positives]) * bags.is_word
-        """How many positives hold each word."""
+        in_query, added, dropped = bags.counts[-len(named) :].toarray() > 0
         if not ((self.support > 0) | in_query | added)[~dropped].any():
             raise FeedstillError(
                 f"topic {topic.id} has no words to go by; give it a query or an example that is more than "
                 "stopwords and dropped terms"
             )
-        self.unlabelled = np.ones(len(past), np.bool_)
-        """The past without the topic's own texts, whose scores would be too high or too low."""
-        self.unlabelled[past.rows_with(positives + negatives)] = False
+        self.dropped = self.places[dropped]
+        rarity = past.idf[bags.columns] * in_query
+        named_shares = np.maximum(rarity / (rarity.max() or 1), added) * ~dropped
+        self._named, self._named_shares = self.places[named_shares > 0], named_shares[named_shares > 0]
 
     def spread(self, values: Floats) -> Floats:
         """A vector of weights from a value for each term of `bags`."""
@@ -60,20 +67,15 @@ class TrainingSet:
         weights[self.places] = values
         return weights
 
-    def steer(self, weights: Floats) -> Floats:
-        """The weights with the user's say: as much again for the query, and added and dropped terms."""
-        weights = weights.copy()
-        weights[self._dropped] = 0
-        if self.query.any():
-            strongest = weights.max() if weights.max() > 0 else 1
-            weights = np.where(
-                (query := self.spread(self.query)) > 0, np.maximum(weights, strongest * query / query.max()), weights
-            )
-        weights[self._added] = weights.max() if weights.max() > 0 else 1
-        return self.without_dropped(weights)
+    def widened(self, values: Floats) -> Floats:
+        """A vector of weights from a value for each term of the past."""
+        return np.append(values, np.full(len(self.novel_terms), values[UNKNOWN]))
 
-    def without_dropped(self, weights: Floats) -> Floats:
-        weights[self._dropped] = 0
+    def steer(self, weights: Floats) -> Floats:
+        """Gives the user the last word: added terms and the query's rarest weigh as much as any."""
+        weights[self.dropped] = 0
+        strongest = weights.max() or 1
+        weights[self._named] = np.maximum(weights[self._named], strongest * self._named_shares)
         return weights
 
 
@@ -105,9 +107,10 @@ class PseudoLabeller:
     def __init__(self, past: Past) -> None:
         self._past = past
 
-    def examples(self, query: str) -> list[str]:
-        columns = self._past.count([query]).columns
+    def examples(self, topic: TrackedTopic) -> list[str]:
+        columns = self._past.count([" ".join([topic.query, *topic.added_terms])]).columns
         scores = self._saturated[:, columns] @ self._past.idf[columns]
+        scores[self._past.rows_with(negative.text for negative in topic.negatives)] = 0
         best = np.argsort(-scores, kind="stable")[:_PSEUDO_EXAMPLES].tolist()
         return [self._past.texts[row] for row in best if scores[row] > _SHARE_OF_BEST * scores[best[0]]]
 
