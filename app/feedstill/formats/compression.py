@@ -49,6 +49,10 @@ def chunks_of(stream: io.BufferedIOBase) -> Iterator[bytes]:
     return iter(partial(stream.read1, _CHUNK_BYTES), b"")
 
 
+def describe_damage(error: Exception) -> str:
+    return f"is damaged or cut off ({error}); copy or download it again"
+
+
 def is_compressed(head: bytes) -> bool:
     return head.startswith((b"\x1f\x8b", b"\xfd7zXZ\0")) or bool(_BZIP2_MAGIC.match(head))
 
@@ -63,5 +67,5 @@ def decompress(packed: io.BufferedReader) -> Iterator[bytes]:
 
 def open_binary(path: PathArg) -> BinaryIO:
     """Opens a file for reading, decompressing it on the way if need be."""
-    stream = io.BufferedReader(Path(path).open("rb", buffering=0), _CHUNK_BYTES)  # noqa: SIM115
+    stream = Path(path).open("rb")  # noqa: SIM115
     return stream_of(decompress(stream), stream) if is_compressed(stream.peek(10)) else stream

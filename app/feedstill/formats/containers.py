@@ -53,15 +53,20 @@ def find_files(inputs: Iterable[PathArg]) -> list[Path]:
 
 
 def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
-    if (real := folder.resolve()) in visited or (folder / _INDEX_MARK).exists():
+    try:
+        children = sorted(os.scandir(folder), key=lambda child: child.name)
+    except PermissionError:
+        yield folder  # It is reported when it is read, like a file that cannot be opened.
+        return
+    if (real := folder.resolve()) in visited or any(child.name == _INDEX_MARK for child in children):
         return
     visited.add(real)
-    for child in sorted(os.scandir(folder), key=lambda child: child.name):
+    for child in children:
         if _CLUTTER.match(child.name):
             continue
         if child.is_dir():
             yield from _walk(folder / child.name, visited)
-        elif child.is_file() or not Path(child).exists():  # A dead link is reported when it is read.
+        elif child.is_file() or not Path(child).exists():  # So is a dead link.
             yield folder / child.name
 
 

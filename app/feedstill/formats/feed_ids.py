@@ -55,8 +55,9 @@ def _shortened(url: str) -> str:
 
 
 def _slug(title: str) -> str:
-    words = re.findall(r"[\w+#]+", unicodedata.normalize("NFKC", title).casefold())
-    return "-".join(words) or without_spaces(title)
+    folded = unicodedata.normalize("NFKC", title).casefold()
+    kept = (char if char in "+#" or unicodedata.category(char)[0] in "LMN" else " " for char in folded)
+    return "-".join("".join(kept).split()) or without_spaces(title)
 
 
 def _joined(*parts: str) -> str:

@@ -1,15 +1,17 @@
 """Documents as JSON lines. A malformed line is an error, since a program wrote it and can write it again."""
 
-import io
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import msgspec
 from msgspec.structs import astuple
 
 from feedstill.formats.addresses import without_credentials
+from feedstill.formats.compression import describe_damage, stream_of
+from feedstill.formats.containers import ARCHIVE_DAMAGE
 from feedstill.formats.dates import from_number, parse_date
 from feedstill.formats.documents import document
 from feedstill.formats.markup import tidy
@@ -65,12 +67,19 @@ def is_json_lines(head: bytes) -> bool:
     return not is_continued and bool(_ID_KEY.search(first) or _TEXT_KEY.search(first))
 
 
-def cut_lines(stream: io.BufferedReader, source: str) -> Iterator[Record]:
-    for number, line in enumerate(iter(partial(stream.readline, MAX_RECORD_BYTES + 1), b""), 1):
-        if len(line) > MAX_RECORD_BYTES:
-            raise InputError(source, TOO_LARGE, number)
-        if not line.isspace():
-            yield Record(source, line, "json", number)
+def cut_lines(head: bytes, rest: Iterator[bytes], source: str) -> Iterator[Record]:
+    chunks: Iterator[bytes] = chain([head], rest)
+    if b"}\r{" in head:  # Lines end as on an old Macintosh.
+        chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
+    lines = iter(partial(stream_of(chunks).readline, MAX_RECORD_BYTES + 1), b"")
+    try:
+        for number, line in enumerate(lines, 1):
+            if len(line) > MAX_RECORD_BYTES:
+                raise InputError(source, TOO_LARGE, number)
+            if not line.isspace():
+                yield Record(source, line, "json", number)
+    except ARCHIVE_DAMAGE as error:
+        raise InputError(source, describe_damage(error)) from None
 
 
 def cut_value(body: bytes, source: str) -> list[Record]:

@@ -18,13 +18,14 @@ _ROOT = re.compile(
     re.S | re.I | re.A,
 )
 _HEADING = re.compile(r"<(?:title|h1)\b[^<>]*+>([^<]{1,200})<", re.I)
-_ERROR_PHRASES = "|".join(
-    [re.escape(status.phrase) for status in HTTPStatus if status >= 400]
-    + ["access denied", "just a moment", "service temporarily unavailable", "gateway time-out", "error"]
-)
+_DOCTYPE = re.compile(r"\s*+<!doctype html", re.I)
+_PHRASES = [status.phrase for status in HTTPStatus if status >= 400]
+_PHRASES += ["Access Denied", "Just a moment", "Service Temporarily Unavailable", "Gateway Time-out"]
 _ERROR_HEADING = re.compile(
-    rf"(?:(?:http|page|file|status|[45]\d\d)\W*+)*+(?:(?:{_ERROR_PHRASES})\W*+(?:[45]\d\d\W*+)?)*+"
-    r"(?:(?<=[|-] ).*)?",  # The site's name may follow.
+    rf"(?:http\W*+)?(?:error\W*+[45]\d\d\b|[45]\d\d\b(?:\W*+$|.*(?:error|{'|'.join(_PHRASES)})))"
+    # Without a status code it must be all of the heading but the site's name, and "Gone" may be a song.
+    rf"|(?:page |file )?(?:error|forbidden|{'|'.join(phrase for phrase in _PHRASES if ' ' in phrase)})"
+    r"\W*+(?:$|[45]\d\d\b|(?<=[|·–-] ))",
     re.I,
 )
 
@@ -41,29 +42,25 @@ def find_root(text: str) -> Root | None:
         if match[1]:
             kind = match[2].lower()
             return Root("html" if kind in ("head", "body") else kind, match[1], match.start())
-    return None
+    return Root("html", "html", 0) if _DOCTYPE.match(text) else None
 
 
 def error_heading(page: str) -> str:
     """Such as "404 Not Found" if the page is a server's error message, else ""."""
-    for written in _HEADING.findall(page, 0, HEAD_BYTES)[:2]:
-        heading = html_to_text(written)
-        is_error = _ERROR_HEADING.fullmatch(heading) and re.search(rf"\d|{_ERROR_PHRASES}", heading, re.I)
-        if is_error and len(html_to_text(page)) <= _MAX_ERROR_PAGE_CHARS:
-            return heading
+    headings = _HEADING.findall(page, 0, HEAD_BYTES)[:2] or [page[:_MAX_ERROR_PAGE_CHARS]]
+    for heading in map(html_to_text, headings):
+        if _ERROR_HEADING.match(heading[:80]) and len(html_to_text(page)) <= _MAX_ERROR_PAGE_CHARS:
+            return heading[:80]
     return ""
 
 
 def why_not_a_feed(text: str) -> str:
     root = find_root(text)
-    kind = root.kind if root else "html" if re.match(r"\s*+<!doctype html", text, re.I) else ""
-    if not text.strip():
-        return "is empty"
-    if kind == "opml":
+    if root is None:
+        return "is not RSS, Atom, RDF or JSON Feed" if text.strip() else "is empty"
+    if root.kind == "opml":
         return "is an OPML list of subscriptions, not a feed; `feedstill fetch` downloads the feeds it lists"
-    if kind == "mediawiki":
+    if root.kind == "mediawiki":
         return "is a MediaWiki export, not a feed; `feedstill index-wiki` reads it"
-    if kind == "html":
-        heading = error_heading(text)
-        return f'is an error page ("{heading}"), not a feed' if heading else "is a web page, not a feed"
-    return "is not RSS, Atom, RDF or JSON Feed"
+    heading = error_heading(text)
+    return f'is an error page ("{heading}"), not a feed' if heading else "is a web page, not a feed"

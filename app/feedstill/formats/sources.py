@@ -5,9 +5,8 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext, suppress
-from functools import lru_cache
-from itertools import chain
+from contextlib import nullcontext
+from itertools import pairwise
 from pathlib import Path, PurePath
 from typing import cast
 
@@ -15,23 +14,21 @@ from msgspec.structs import replace
 
 from feedstill.formats import bundles, json_documents
 from feedstill.formats.charsets import decode_download
-from feedstill.formats.compression import open_binary, stream_of
+from feedstill.formats.compression import describe_damage
 from feedstill.formats.containers import ARCHIVE_DAMAGE, STANDARD_INPUT, Member, find_files, unpack
 from feedstill.formats.dates import parse_date
 from feedstill.formats.documents import document, parse_html, parse_newsitem
 from feedstill.formats.feed_ids import without_spaces
 from feedstill.formats.feeds import parse_feed
+from feedstill.formats.kinds import holds_feeds, is_feed, kind_of
 from feedstill.formats.markup import tidy
-from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Kind, Record
-from feedstill.formats.roots import FEED_ROOTS, HEAD_BYTES, error_heading, find_root, why_not_a_feed
+from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Record
+from feedstill.formats.roots import error_heading
 from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import InputError, PathArg
 
 __all__ = ["Record", "find_files", "parse_record", "read_fetches", "read_records"]
 
-_NEIGHBOURS_LOOKED_AT = 20
-_PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-_FEED_SUFFIXES = (".xml", ".rss", ".atom", ".rdf", ".json")
 _DAY_FOLDER = re.compile(r"(?:19|20)\d\d-?\d\d-?\d\d")
 _NEWSITEM = re.compile(rb"<newsitem\s", re.I)
 
@@ -60,26 +57,8 @@ def read_records(path: PathArg) -> Iterator[Record | Skipped]:
     except OSError as error:
         yield Skipped(source, f"cannot be opened: {error.strerror}")
         return
-    feeds_seen = False
-
-    def is_among_feeds(member: Member) -> bool:
-        return feeds_seen if member.source != source else not is_piped and _holds_feeds(path.parent)
-
-    damaged = None
     with opened as stream:
-        try:
-            for member in unpack(cast(io.BufferedReader, stream), source):
-                if isinstance(member, Skipped):
-                    yield member
-                    continue
-                try:
-                    yield from _cut(member, is_among_feeds)
-                except ARCHIVE_DAMAGE as error:
-                    yield (damaged := _damaged(member.source, error))
-                feeds_seen = feeds_seen or (member.source != source and _is_feed(member.head))
-        except ARCHIVE_DAMAGE as error:
-            if damaged is None:
-                yield _damaged(source, error)
+        yield from _cut_all(unpack(cast(io.BufferedReader, stream), source), source, path)
 
 
 def parse_record(record: Record) -> Fetch | Skipped:
@@ -105,94 +84,69 @@ def parse_record(record: Record) -> Fetch | Skipped:
     return parse_html(text, record.name)
 
 
-def _cut(member: Member, is_among_feeds: Callable[[Member], bool]) -> Iterator[Record | Skipped]:
+def _cut_all(members: Iterator[Member | Skipped], source: str, path: Path) -> Iterator[Record | Skipped]:
+    follows_feeds = is_reported = False
+
+    def is_among_feeds() -> bool:
+        is_loose = member.source == source and path != STANDARD_INPUT
+        return holds_feeds(path.parent) if is_loose else follows_feeds
+
+    try:
+        for member in members:
+            if isinstance(member, Skipped):
+                yield member
+                continue
+            try:
+                yield from _cut(member, is_among_feeds)
+            except ARCHIVE_DAMAGE as error:
+                is_reported = True
+                yield Skipped(member.source, describe_damage(error))
+            follows_feeds = follows_feeds or (member.source != source and is_feed(member.head))
+    except ARCHIVE_DAMAGE as error:
+        if not is_reported:
+            yield Skipped(source, describe_damage(error))
+
+
+def _cut(member: Member, is_among_feeds: Callable[[], bool]) -> Iterator[Record | Skipped]:
     source, head, rest = member
-    path = PurePath(re.sub(r"\.(gz|bz2|xz)$", "", source, flags=re.I))
-    fetched = parse_date(path.parent.name) if _DAY_FOLDER.fullmatch(path.parent.name) else None
     if json_documents.is_json_lines(head):
-        try:
-            yield from json_documents.cut_lines(stream_of(chain([head], rest)), source)
-        except ARCHIVE_DAMAGE as error:
-            raise InputError(source, _damaged(source, error).reason) from None
-    elif _is_trec(head):
-        if bundles.holds_pages(head):
-            yield Skipped(source, "holds Blogs06 permalinks or homepages, which are not feeds")
-        else:
-            yield from bundles.cut_records(head, rest, source, fetched)
-    elif isinstance(kind := _kind(member, path, is_among_feeds), Skipped):
+        yield from json_documents.cut_lines(head, rest, source)
+        return
+    name = PurePath(re.sub(r"\.(gz|bz2|xz)$", "", source, flags=re.I))
+    day = parse_date(name.parent.name) if _DAY_FOLDER.fullmatch(name.parent.name) else None
+    kind = kind_of(member, name, is_among_feeds)
+    if isinstance(kind, Skipped):
         yield kind
+    elif kind == "trec" and bundles.holds_pages(head):
+        yield Skipped(source, "holds Blogs06 permalinks or homepages, which are not feeds")
+    elif kind == "trec":
+        yield from bundles.cut_records(head, rest, source, day)
     else:
         body = bytearray(head)
         try:
             while len(body) <= MAX_RECORD_BYTES and (chunk := next(rest, b"")):
                 body += chunk
         except ARCHIVE_DAMAGE:
-            if kind == "feed":
-                yield Record(source, bytes(body), fetched=fetched)
+            if kind == "feed":  # Its whole entries can still be read.
+                yield Record(source, bytes(body), fetched=day)
             raise
-        yield from _whole(Record(source, bytes(body), kind, name=_document_id(path), fetched=fetched))
+        doc_id = _document_id(name) if kind in ("html", "text") else ""
+        yield from _cut_whole(Record(source, bytes(body), kind, name=doc_id, fetched=day))
 
 
-def _whole(record: Record) -> Iterable[Record | Skipped]:
+def _cut_whole(record: Record) -> Iterable[Record | Skipped]:
     body = record.body
     if len(body) > MAX_RECORD_BYTES:
         return [Skipped(record.source, TOO_LARGE)]
     if record.kind == "newsitem":
         starts = [match.start() for match in _NEWSITEM.finditer(body)][1:]
-        return [replace(record, body=body[a:b]) for a, b in zip([0, *starts], [*starts, None], strict=True)]
+        return [replace(record, body=body[start:end]) for start, end in pairwise([0, *starts, len(body)])]
     if record.kind != "json":
-        return [record if record.kind != "feed" else replace(record, name="")]
+        return [record]
     if json_documents.is_json_feed(body):
-        return [replace(record, kind="feed", name="")]
+        return [replace(record, kind="feed")]
     reason = 'is JSON, but neither a JSON Feed nor documents with "id" and "contents"'
     return json_documents.cut_value(body, record.source) or [Skipped(record.source, reason)]
-
-
-def _kind(member: Member, path: PurePath, is_among_feeds: Callable[[Member], bool]) -> Kind | Skipped:
-    """Content decides. The name only tells a page or a note that is a document from one that is a stray."""
-    text, suffix = member.head[:HEAD_BYTES].decode(errors="replace").lstrip(), path.suffix.lower()
-    if re.match(r'\{\s*+["}]|\[\s*+\{', text):
-        return "feed" if json_documents.is_json_feed(member.head) else "json"
-    root = find_root(text)
-    kind = root.kind if root else "html" if text[:14].lower() == "<!doctype html" else ""
-    if suffix == ".txt" and not text.startswith("<"):
-        kind = ""
-    if kind in FEED_ROOTS:
-        return "feed"
-    if kind == "newsitem":
-        return "newsitem"
-    if not text or kind in ("opml", "mediawiki") or (kind == "html" and suffix in _FEED_SUFFIXES):
-        return Skipped(member.source, why_not_a_feed(text))
-    if "\0" in text[:1000] or not (kind or suffix in (".txt", *_PAGE_SUFFIXES)):
-        return Skipped(member.source, "is not a feed, a bundle or a document in a known format")
-    if suffix not in _PAGE_SUFFIXES and is_among_feeds(member):
-        advice = "to index it as a document, move it to a folder without feeds"
-        return Skipped(member.source, f"{why_not_a_feed(text)}; {advice}")
-    return "html" if kind or suffix != ".txt" else "text"
-
-
-def _is_trec(head: bytes) -> bool:
-    first = bundles.FIRST_RECORD.search(head, 0, 4000)
-    return first is not None and find_root(head[: first.start()].decode(errors="replace")) is None
-
-
-def _is_feed(head: bytes) -> bool:
-    root = find_root(decode_download(head[:4000]))
-    return root.kind in FEED_ROOTS if root else json_documents.is_json_feed(head)
-
-
-def _holds_feeds(folder: Path) -> bool:
-    return _held_feeds(folder.absolute(), folder.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=16)
-def _held_feeds(folder: Path, _changed: int) -> bool:
-    files = sorted(child.path for child in os.scandir(folder) if child.is_file())
-    for file in files[:: len(files) // _NEIGHBOURS_LOOKED_AT + 1]:
-        with suppress(*ARCHIVE_DAMAGE), open_binary(file) as stream:
-            if _is_feed(stream.read(4000)):
-                return True
-    return False
 
 
 def _document_id(path: PurePath) -> str:
@@ -200,7 +154,3 @@ def _document_id(path: PurePath) -> str:
     return without_spaces(
         tidy(f"{path.parent.name}/index" if path.stem == "index" else path.stem).lstrip("/")
     )
-
-
-def _damaged(source: str, error: Exception) -> Skipped:
-    return Skipped(source, f"is damaged or cut off ({error}); copy or download it again")

@@ -2,7 +2,7 @@
 
 import logging
 
-from feedstill.formats.compression import DAMAGE, open_binary
+from feedstill.formats.compression import DAMAGE, describe_damage, open_binary
 from feedstill.support.errors import InputError, PathArg
 
 MAX_TEXT_BYTES = 512 << 20
@@ -31,7 +31,7 @@ def read_text(path: PathArg) -> str:
         try:
             data = stream.read(MAX_TEXT_BYTES + 1)
         except DAMAGE as error:
-            raise InputError(path, f"is damaged or cut off ({error}); copy or download it again") from None
+            raise InputError(path, describe_damage(error)) from None
     if len(data) > MAX_TEXT_BYTES:
         raise InputError(path, f"is larger than the limit of {MAX_TEXT_BYTES >> 20} MB")
     text = decode(data)

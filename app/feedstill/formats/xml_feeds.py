@@ -58,9 +58,8 @@ def read_xml_feed(text: str) -> tuple[Draft, list[Draft]]:
     reader = _Reader(channel, has_bases="xml:base" in text)
     head = reader.read(channel)
     if channel is not root:
-        reader.items += (child for child in root if reader[child.tag] == "item")  # RDF's stand outside.
-    # The channel's rdf:about is often the site's address or a template's, so only entries go by it.
-    items = reader.items or list(root.iter("{*}item", "{*}entry"))
+        reader.found += (child for child in root if reader[child.tag] == "item")  # RDF's stand outside.
+    items = reader.found or list(root.iter("{*}item", "{*}entry"))
     return head, [reader.read_item(item) for item in tuple(items)]
 
 
@@ -71,7 +70,7 @@ class _Reader(dict[object, str]):
         self.namespace = str(channel.tag).rpartition("}")[0]
         self.is_atom = str(channel.tag).lower().endswith("feed")
         self.has_bases = has_bases
-        self.items: list[Element] = []
+        self.found: list[Element] = []
 
     def __missing__(self, tag: object) -> str:
         role = self[tag] = _role(str(tag), self.namespace)
@@ -79,7 +78,7 @@ class _Reader(dict[object, str]):
 
     def read_item(self, item: Element) -> Draft:
         draft = self.read(item)
-        if not draft.guid:
+        if not draft.guid:  # Entries only: a channel's rdf:about is often the site's or a template's.
             draft.guid = item.get(_RDF_ABOUT, "")
         return draft
 
@@ -106,7 +105,7 @@ class _Reader(dict[object, str]):
             elif role == "link":
                 self._read_link(child, draft)
             elif role == "item":
-                self.items.append(child)
+                self.found.append(child)
             elif role == "spare date":
                 spare_date = child.text or ""
             elif role == "spare title" and not draft.title[0]:

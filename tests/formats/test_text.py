@@ -1,0 +1,32 @@
+import bz2
+import gzip
+import lzma
+
+import pytest
+
+from feedstill.formats import text
+from feedstill.formats.text import read_text
+from feedstill.support.errors import InputError
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_any_usual_saving(tmp_path, encoding, pack):
+    (tmp_path / "f").write_bytes(pack("“café”\r\nb\rc\n".encode(encoding)))
+    assert read_text(tmp_path / "f") == "“café”\nb\nc\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(gzip.compress(b"abc")[:-9], "cut off"), (b"\0\1", "not a text"), (gzip.compress(b"a" * 99), "limit")],
+)
+def test_refusals(tmp_path, monkeypatch, data, message):
+    monkeypatch.setattr(text, "MAX_TEXT_BYTES", 50)
+    (tmp_path / "f").write_bytes(data)
+    with pytest.raises(InputError, match=message):
+        read_text(tmp_path / "f")
+
+
+def test_missing_file(tmp_path):
+    with pytest.raises(InputError, match="absent: cannot be opened"):
+        read_text(tmp_path / "absent")
