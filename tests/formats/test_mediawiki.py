@@ -7,11 +7,11 @@ from contextlib import suppress
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.wiki.dumps import article, dump, redirect, revision
 
 from feedstill.formats import mediawiki
 from feedstill.formats.mediawiki import read_pages
 from feedstill.support.errors import InputError
-from tests.wiki.dumps import article, dump, redirect, revision
 
 SMALL = dump(article("Café", "A [[cup]] & more"), redirect("Coffee shop", "café#History"))
 EXPECTED = [("Café", "A [[cup]] & more", None), ("Coffee shop", "", "Café")]

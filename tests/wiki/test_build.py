@@ -2,13 +2,13 @@ import json
 
 import numpy as np
 import pytest
+from tests.wiki.dumps import article, dump, redirect
 
 from feedstill.model.system import AnalyzerSettings, Scoring
 from feedstill.support.errors import DamagedIndexError, FeedstillError, InputError
 from feedstill.wiki import build
 from feedstill.wiki.build import build_wiki
 from feedstill.wiki.index import WikiIndex
-from tests.wiki.dumps import article, dump, redirect
 
 PAGES = [
     article("Start", "[[far|three hops]] [[Loop A|loop]] [[Self|self]] [[Broken]] [[Red link]] [[start|me]]"),

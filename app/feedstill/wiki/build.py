@@ -51,7 +51,7 @@ def build_wiki(
         try:
             folder.mkdir()
             scratch.mkdir()
-            pages = chain.from_iterable(read_pages(file, threads) for file in files)
+            pages: Iterator[Page] = chain.from_iterable(read_pages(file, threads) for file in files)
             first = next(pages, None)
             if first is None:
                 raise _no_articles(files)

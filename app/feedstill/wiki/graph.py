@@ -62,7 +62,7 @@ def write_graph(folder: Path, parts: Sequence[Part], titles: Titles) -> int:
     first_article = anchor_count = 0
     with (folder / _LINKS).open("wb") as link_file, (folder / _ANCHORS).open("wb") as anchor_file:
         for part in parts:
-            articles = np.count_nonzero(np.load(part.pages)["is_article"])
+            articles = int(np.load(part.pages)["is_article"].sum())
             links = np.load(part.links)
             targets = titles.resolve(links["target"])
             sources = links["source"] + first_article
