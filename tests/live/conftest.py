@@ -1,5 +1,4 @@
 import pytest
-
 from tests.live.site import Site
 
 

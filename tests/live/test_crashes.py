@@ -7,10 +7,10 @@ import subprocess
 import sys
 
 import feedparser
+from tests.live.site import rss
 
 from feedstill import Index
 from feedstill.live import add_watch, fetch_feeds, list_alerts
-from tests.live.site import rss
 
 # Most of a short run is start-up, so a timer would seldom hit a write. This counts renames and
 # SQL writes instead, and kills the process before the one that it is told.

@@ -1,22 +1,26 @@
 """Addresses other than the test's own server exist only in MockNetwork, which opens no socket."""
 
 import gzip
+import shutil
+import ssl
+import subprocess
 import threading
 import time
 import zlib
 from email.utils import formatdate
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.live.site import Handler, MockNetwork, Site, ok, redirect
 
 from feedstill.live import background, download, hosts, responses
 from feedstill.live.background import download_all
 from feedstill.live.hosts import Network
 from feedstill.live.responses import Received, Wanted
-from tests.live.site import Handler, MockNetwork, ok, redirect
 
 NAMES = {
     "blog.example": "93.184.216.34",
@@ -233,3 +237,36 @@ def test_validators_go_back_as_they_came(site):
 def test_retry_after(header, wait, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: 1_000_000.0)
     assert responses.retry_time(header) == 1_000_000 + wait
+
+
+class NoLookups(Network):
+    """Real connections, but every name leads to this machine or nowhere."""
+
+    async def resolve(self, name):
+        return [ip_address("127.0.0.1")] if name.endswith(".test") else []
+
+
+def test_a_proxy_is_used_for_public_hosts(site, monkeypatch):
+    site.add("http://blog.example/feed", b"feed")
+    monkeypatch.setenv("http_proxy", site.add("/", b""))
+    monkeypatch.setenv("no_proxy", "")
+    assert get("http://blog.example/feed", network=NoLookups())[0].body == b"feed"
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_certificate_is_checked_against_the_name_and_not_the_address(tmp_path, monkeypatch):
+    pem = tmp_path / "site.pem"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=right.test"
+    names = ["-addext", "subjectAltName=DNS:right.test"]
+    subprocess.run([*make.split(), *names, "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    monkeypatch.setattr(hosts, "_certificates", lambda: ssl.create_default_context(cafile=pem))
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    site = Site()
+    site.socket = context.wrap_socket(site.socket, server_side=True)
+    site.add("/", b"feed")
+    with site:
+        urls = (f"https://{name}.test:{site.server_port}/" for name in ("right", "wrong"))
+        right, wrong = get(*urls, network=NoLookups())
+    assert right.body == b"feed"
+    assert "certificate" in wrong.problem

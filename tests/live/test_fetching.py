@@ -4,12 +4,12 @@ import stat
 import time
 
 import pytest
+from tests.live.site import MockNetwork, ok, redirect, rss
 
 from feedstill import FeedstillError, Index, build_index
 from feedstill.live import fetch_feeds, intake, list_subscriptions, unsubscribe
 from feedstill.support.errors import BusyError
 from feedstill.support.files import sole_writer
-from tests.live.site import MockNetwork, ok, redirect, rss
 
 
 def contents(index):

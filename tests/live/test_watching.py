@@ -3,6 +3,7 @@ import random
 
 import feedparser
 import pytest
+from tests.live.site import rss
 
 from feedstill import FeedstillError, add_fetches
 from feedstill.live import (
@@ -18,7 +19,6 @@ from feedstill.live import (
     watching,
 )
 from feedstill.model.feed import Entry, Fetch
-from tests.live.site import rss
 
 BAKING = ["starter", "flour", "crust", "oven", "dough", "crumb", "loaf", "hydration", "levain", "proofing"]
 OTHER = [
@@ -46,7 +46,7 @@ def titles(alerts):
     return [alert.title for alert in alerts]
 
 
-@pytest.mark.parametrize("off_topic", [0, 30, 300, 3000])
+@pytest.mark.parametrize("off_topic", [0, 30, 300, 25_000])
 @pytest.mark.parametrize("by", ["query", "examples"])
 def test_200_old_matches_and_one_new_give_one_alert(index, off_topic, by):
     topic = {"query": "sourdough bread", "examples": [baking(n).contents for n in range(3)]}

@@ -2,9 +2,13 @@
 
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import feedstill
 from feedstill.formats.addresses import without_credentials
+from feedstill.formats.sources import read_fetches
+from feedstill.formats.text import read_text
+from feedstill.index.storage import has_index
 from feedstill.model.feed import Skipped
 from feedstill.support.errors import InputError, PathArg
 
@@ -12,13 +16,11 @@ from feedstill.support.errors import InputError, PathArg
 def example_texts(
     names: Sequence[str], index_dir: PathArg, on_skip: Callable[[Skipped], object]
 ) -> list[str]:
-    """The texts of all entries in the files among `names`, and of the indexed entries with these links or ids."""
-    from feedstill.filtering import read_documents
-
+    """The texts of all entries in these files, and of the indexed entries with these links or ids."""
     files = list(filter(os.path.exists, names))
-    texts = [document.text for document in read_documents(files, on_skip)] if files else []
+    texts = [text for file in files for text in _texts_in(file, on_skip)]
     missing = set(names) - set(files)
-    for entry in feedstill.Index(index_dir).entries() if missing else ():
+    for entry in feedstill.Index(index_dir).entries() if missing and has_index(Path(index_dir)) else ():
         if found := missing.intersection((entry.link, entry.id)):
             texts.append(entry.contents)
             missing -= found
@@ -28,4 +30,14 @@ def example_texts(
         raise InputError(
             without_credentials(min(missing)), "is neither a file nor the link of an indexed entry"
         )
+    return texts
+
+
+def _texts_in(file: str, on_skip: Callable[[Skipped], object]) -> list[str]:
+    if Path(file).suffix.lower() in (".txt", ".md"):
+        texts = [read_text(file).strip()]
+    else:
+        texts = [entry.contents for fetch in read_fetches([file], on_skip) for entry in fetch.entries]
+    if not any(texts):
+        raise InputError(file, "holds no example; give a .txt file, a saved page or a feed")
     return texts

@@ -62,7 +62,7 @@ def fetch_feeds(
     listed, typed = _read_sources([sources] if isinstance(sources, str | os.PathLike) else sources, report)
     if not (listed or typed or load_states(index_dir)):
         raise FeedstillError(
-            f"{index_dir} has no subscriptions; give an OPML file or a feed's address: `feedstill fetch FILE.opml`"
+            f"{index_dir} has no subscriptions; give `feedstill fetch` an OPML file or a feed's address"
         )
     with changing_subscriptions(index_dir):
         roster = Roster(load_states(index_dir))

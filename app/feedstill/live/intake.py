@@ -10,6 +10,7 @@ from msgspec.structs import replace
 import feedstill
 from feedstill.corpus.records import StoredFeed
 from feedstill.formats.addresses import tokens_in, without_credentials
+from feedstill.index.manifest import read_feed_manifest
 from feedstill.index.storage import has_index
 from feedstill.live.responses import Received
 from feedstill.live.roster import Roster, address_key
@@ -80,7 +81,7 @@ class Intake:
             self.skipped += report.skipped
         for state in self._completing_history:
             state.history_incomplete = False
-            state.history_revision = feedstill.Index(self.index_dir).manifest.revision
+            state.history_revision = read_feed_manifest(self.index_dir).revision
         if self._states:
             save_states(self._states, self.index_dir)
         self._fetches, self._states, self._completing_history, self._bytes = [], [], [], 0

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from feedstill.filtering.counting import Matrix, count_terms, divide_rows, with_values
 from feedstill.filtering.topic import TrackedTopic
 from feedstill.index.analysis import Analyzer
+from feedstill.retrieval.feedback import function_words
 from feedstill.support.arrays import Bools, Floats
 
 _LEAST_COSINE = 0.2
@@ -16,13 +17,14 @@ _LEAST_COSINE_TO_WRONG = 0.3
 
 
 class Wording:
-    """Texts as unit vectors. A word's length stands in for its rarity, which a lopsided past would misjudge."""
+    """Texts as unit vectors of their content words. There is no idf: a lopsided past would misjudge it."""
 
     def __init__(self, texts: Sequence[str], analyzer: Analyzer) -> None:
         self.terms, self.counts = count_terms(texts, analyzer, pairs=False)
         self._columns = {term: column for column, term in enumerate(self.terms)}
-        rarity = np.array([_rarity(term) for term in self.terms])
-        values = (1 + np.log(self.counts.data)) * rarity[self.counts.indices]
+        common = set(function_words(analyzer))
+        is_content = np.array([term not in common for term in self.terms])
+        values = (1 + np.log(self.counts.data)) * is_content[self.counts.indices]
         lengths = np.sqrt(with_values(self.counts, values**2).sum(axis=1))
         self.vectors = divide_rows(with_values(self.counts, values), np.maximum(lengths, 1e-9))
 
@@ -42,7 +44,8 @@ class Likeness:
         self._own = Wording(
             [topic.query, *(each.text for each in topic.examples + topic.negatives)], analyzer
         )
-        self._query = (self._own.counts[:1].toarray()[0] > 0).astype(np.float32)
+        query = self._own.vectors[:1] if self._own.vectors[:1].sum() else self._own.counts[:1]
+        self._query = (query.toarray()[0] > 0).astype(np.float32)
         examples = self._own.vectors[self._examples]
         total = examples.sum(axis=0)
         self._centre = total / (np.linalg.norm(total) or 1)
@@ -62,12 +65,6 @@ class Likeness:
         cosines = (texts.vectors[list(rows)] @ (self._own.vectors @ texts.aligned(self._own)).T).toarray()
         right = cosines[:, : self._examples.stop].max(axis=1, initial=_LEAST_COSINE_TO_WRONG)
         return np.asarray(cosines[:, self._wrong].max(axis=1, initial=0) > right)
-
-
-def _rarity(term: str) -> float:
-    if term.isdigit():
-        return 0
-    return min(max(len(term.encode()) - 2.5, 0.25), 4)
 
 
 def _cosine_to_the_others(vectors: Matrix, total: Floats) -> float:

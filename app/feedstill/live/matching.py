@@ -13,7 +13,7 @@ from feedstill.model.system import AnalyzerSettings
 
 SMALLEST_PAST = 150
 """Off-topic entries that the tracker needs in order to set a threshold."""
-CROWDED_SHARE = 0.02
+CROWDED_SHARE = 0.01
 
 
 class Texts:

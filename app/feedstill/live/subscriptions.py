@@ -57,8 +57,8 @@ class FeedState(msgspec.Struct, omit_defaults=True):
     slow: bool = False
     history_incomplete: bool = False
     """The first download was cut off, so the first whole one is history too."""
-    history_revision: int | None = None
-    """The revision of the index that took in the rest of that history."""
+    history_revision: int = 0
+    """The revision of the index by which the rest of that history was in."""
 
     @property
     def health(self) -> Health:

@@ -47,7 +47,7 @@ type _Matches = list[tuple[StoredEntry, float]]
 def run_watches(index_dir: PathArg, names: Sequence[str] = ()) -> list[Alert]:
     """Stores and returns an alert for each new entry that matches one of the named watches, or of all.
 
-    Alerts are saved in one step with how far their watch has looked, so a crash neither loses nor repeats any.
+    Alerts are saved in one step with how far their watch has looked, so a crash loses and repeats none.
     """
     directory = Path(index_dir)
     with reading(directory) as database:
@@ -93,7 +93,7 @@ def _match(index: "feedstill.Index", watches: Sequence[_Due]) -> list[_Matches]:
 
 def _without_history(index: "feedstill.Index", news: Ints) -> Iterator[StoredEntry]:
     history = {state.id: state.history_revision for state in load_states(index.path)}
-    return (entry for entry in index.entries(news) if history.get(entry.feed_id) != entry.revision)
+    return (entry for entry in index.entries(news) if entry.revision > history.get(entry.feed_id, 0))
 
 
 def _text(entry: StoredEntry) -> str:
@@ -113,8 +113,8 @@ def _save(index: "feedstill.Index", watch: _Due, matches: _Matches) -> list[Aler
             feed = index.header(index.feed_number(entry.feed_id))
             about = (entry.id, feed.id, feed.title, entry.title, entry.link, entry.date, _text(entry))
             ids += database.execute(
-                "INSERT OR IGNORE INTO alerts (watch, found, score, entry_id, feed_id, feed_title, title, link, "
-                "date, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                "INSERT OR IGNORE INTO alerts (watch, found, score, entry_id, feed_id, feed_title, title, "
+                "link, date, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                 (watch.topic.id, now, round(score, 3), *about),
             )
         return alerts_numbered(database, [id for (id,) in ids])
