@@ -20,7 +20,6 @@ from feedstill import Index, sample
 from feedstill.formats.topics import read_topics
 
 CLIENTS = 8
-LOAD_SECONDS = 60.0
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -30,7 +29,11 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield from single_requests(
         "communities", bench.index("communities"), bench.data / "communities/topics.txt"
     )
-    yield load(bench)
+    titles = [topic.title for topic in read_topics(bench.data / "communities/topics.txt")]
+    yield load(bench, "its topics again and again", titles, 60)
+    # The server remembers recent searches, so a query that it has not seen is the harder case.
+    pairs = [f"{first} {second}" for first, second in itertools.permutations(titles, 2)]
+    yield load(bench, "every query new", pairs, 20)
 
 
 def single_requests(name: str, index: Path, topics: Path) -> Iterator[Row]:
@@ -42,7 +45,8 @@ def single_requests(name: str, index: Path, topics: Path) -> Iterator[Row]:
         yield Row(f"`serve` until its first page, {name}", time.perf_counter() - start)
         for job, path, requests in [
             ("Search page", "/", queries),
-            ("`/api/search`", "/api/search", queries),
+            ("Search page again", "/", queries),
+            ("`/api/search`, 20 hits", "/api/search", [query | {"hits": "20"} for query in queries]),
             ("Feeds like this", "/similar", [{"feed": id} for id in feeds]),
             ("A feed's page", "/feed", [{"id": id} for id in feeds]),
         ]:
@@ -50,42 +54,37 @@ def single_requests(name: str, index: Path, topics: Path) -> Iterator[Row]:
             yield Row(f"{job}, {name}", float(np.median(seconds)), note=f"median of {len(seconds)}")
 
 
-def load(bench: Bench, seconds: float = LOAD_SECONDS) -> Row:
+def load(bench: Bench, job: str, queries: list[str], seconds: float) -> Row:
     """Clients ask for search pages without a pause, while the index is rebuilt again and again."""
     index = bench.scratch / "web-load"
     shutil.rmtree(index, ignore_errors=True)
     shutil.copytree(bench.index("communities"), index)
-    queries = [topic.title for topic in read_topics(bench.data / "communities/topics.txt")]
     with serving(index) as port, ThreadPoolExecutor(CLIENTS) as pool:
         end = time.monotonic() + seconds
-        clients = [pool.submit(browse, port, random.Random(seed), queries, end) for seed in range(CLIENTS)]
-        # Another stemmer each time makes every build a full one.
-        stemmers, builds = itertools.cycle(["porter2", "porter"]), 0
+        shares = [queries[client::CLIENTS] for client in range(CLIENTS)]
+        clients = [pool.submit(browse, port, share, end) for share in shares]
+        builds = 0
         while time.monotonic() < end:
-            time_process(
-                feedstill(
-                    "index", bench.data / "communities/feeds", "--index", index, "--stemmer", next(stemmers)
-                )
-            )
+            time_process(feedstill("index", "--rebuild", "--index", index))
             builds += 1
         timings = np.concatenate([client.result() for client in clients])
     median, high, longest = np.nanpercentile(timings, [50, 95, 100])
     note = (
-        f"{len(timings):,} requests in {seconds:.0f} s, {np.isnan(timings).sum()} errors, {builds} full builds; "
+        f"{len(timings):,} requests in {seconds:.0f} s, {np.isnan(timings).sum()} errors, {builds} rebuilds; "
         f"median {median * 1000:.0f} ms, longest {longest * 1000:.0f} ms"
     )
     return Row(
-        f"Search page, 95th percentile, {CLIENTS} clients during a re-index of communities", high, note=note
+        f"95th percentile of {CLIENTS} clients during a re-index of communities, {job}", high, note=note
     )
 
 
-def browse(port: int, chance: random.Random, queries: list[str], end: float) -> list[float]:
+def browse(port: int, queries: list[str], end: float) -> list[float]:
     """The seconds that each request took, or NaN where it failed."""
-    timings = []
+    timings, turns = [], itertools.cycle(queries)
     with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
         while time.monotonic() < end:
             try:
-                timings.append(time_request(connection, "/", {"q": chance.choice(queries)}))
+                timings.append(time_request(connection, "/", {"q": next(turns)}))
             except (OSError, HTTPException):
                 timings.append(np.nan)
                 connection.close()

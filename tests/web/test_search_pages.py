@@ -49,6 +49,12 @@ def test_a_term_can_be_struck_out_and_put_back(client):
     assert terms(client.page(after.xpath("//a[@aria-label='Put back camera']/@href")[0])) == terms(before)
 
 
+def test_terms_are_shown_as_words_and_struck_out_as_stems(client):
+    page = client.page("/", q="photography", system="cmu-feed")
+    assert {"photography", "lens", "exposure"} < set(terms(page))
+    assert page.xpath("//a[@aria-label='Strike out lens']/@href")[0].endswith("&without=len")
+
+
 def test_more_feeds_extends_the_list(client):
     first = client.page("/", q="bird watching", hits=2)
     more = client.page(first.xpath("//a[.='More feeds']/@href")[0])

@@ -41,7 +41,7 @@ def _index_sample(folder: Path) -> "feedstill.Searcher":
 
     if folder.is_dir() and any(folder.iterdir()) and not (has_index(folder) and _holds_sample(folder)):
         raise feedstill.FeedstillError(
-            f"{folder} already holds something else; give the demo a new folder, such as --index indexes/sample"
+            f"{folder} already holds something else; choose a new folder, such as --index indexes/sample"
         )
     notice("Indexing the built-in sample. The first run takes longer, since it compiles the fast paths.")
     # Starting workers would take longer than reading so little.
@@ -61,11 +61,14 @@ def _holds_sample(folder: Path) -> bool:
 
 
 def _show_search(searcher: "feedstill.Searcher") -> None:
+    from feedstill.filtering.spelling import spellings
+
     _heading(f'Which feeds are about "{QUERY}"?')
     print_hits(searcher.search(QUERY, hits=3, entries=1).hits)
     expansions = searcher.expand(QUERY, "default")
-    for source, terms in (("The top feeds add", expansions.rm), ("The wiki adds", expansions.wiki)):
-        say(f"{source}: {', '.join(term for term, _ in terms[:8])}")
+    words = spellings((entry.contents for entry in searcher.index.entries()), searcher.index.analyzer)
+    say(f"The top feeds add: {', '.join(words.get(stem, stem) for stem, _ in expansions.rm[:8])}")
+    say(f"The wiki adds: {', '.join(anchor for anchor, _ in expansions.wiki[:8])}")
 
 
 def _show_evaluation(searcher: "feedstill.Searcher") -> None:

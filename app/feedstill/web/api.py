@@ -20,10 +20,10 @@ def json(value: object, status: int = 200) -> Response:
 @router.get("/info")
 def info(site: ThisSite) -> Response:
     """The size of the index in use, and the systems that it can serve."""
-    ready = site.searchers.ready()
-    manifest = ready.searcher.index.manifest
+    snapshot = site.follower.snapshot()
+    manifest = snapshot.index.manifest
     facts = {name: getattr(manifest, name) for name in ("feeds", "entries", "revision", "fingerprint")}
-    return json(facts | {"systems": ready.systems})
+    return json(facts | {"systems": snapshot.systems})
 
 
 @router.get("/search")
@@ -35,7 +35,7 @@ def search(site: ThisSite, search: SearchInAddress) -> Response:
 @router.get("/similar")
 def similar(site: ThisSite, feed: str, hits: Hits = 10) -> Response:
     """The feeds most like the one with this id."""
-    return json(site.similar(feed, hits))
+    return json(site.follower.snapshot().similar(feed, hits))
 
 
 @router.get("/judgments")

@@ -13,9 +13,9 @@ from starlette.staticfiles import StaticFiles
 
 from feedstill.support.errors import BusyError, FeedstillError, PathArg
 from feedstill.web import api, search_pages, watch_pages
+from feedstill.web.follower import NoIndexError
 from feedstill.web.guard import Guard
 from feedstill.web.rendering import compile_templates, page
-from feedstill.web.searchers import NoIndexError
 from feedstill.web.site import Site
 
 
@@ -37,7 +37,7 @@ def create_app(
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with site.searchers.following():
+        with site.follower.following():
             yield
 
     # FastAPI's documentation pages load their scripts from a CDN.

@@ -1,4 +1,4 @@
-"""Keeps other sites out. A server on loopback is still within reach of every page the user's browser opens."""
+"""Keeps other sites out. A server on loopback is within reach of every page that a browser opens."""
 
 import re
 

@@ -20,9 +20,9 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/")
 def search_page(site: ThisSite, search: SearchInAddress) -> Response:
-    ready = site.searchers.ready()
+    snapshot = site.follower.snapshot()
     if not search.q.strip():
-        return page("home", manifest=ready.searcher.index.manifest, system=search.system)
+        return page("home", manifest=snapshot.index.manifest, system=search.system)
     results = site.search(search)
     judged = site.judgments.verdicts(search.q)
     return page(
@@ -30,7 +30,8 @@ def search_page(site: ThisSite, search: SearchInAddress) -> Response:
         search=search,
         results=results,
         system=search.system or site.default_system,
-        systems=ready.systems,
+        systems=snapshot.systems,
+        words=snapshot.spell([*dict(results.expansions.rm), *search.without], results),
         verdicts={hit.id: judged.get(one_column(hit.id)) for hit in results.hits},
     )
 
@@ -42,18 +43,18 @@ def export_search(site: ThisSite, search: SearchInAddress) -> Response:
 
 @router.get("/similar")
 def similar_page(site: ThisSite, feed: str, hits: Hits = 10) -> Response:
-    stored = site.searchers.ready().searcher.index.feed(feed)
-    return page("similar", feed=stored, results=site.similar(feed, hits))
+    stored = site.follower.snapshot().index.feed(feed)
+    return page("similar", feed=stored, results=site.follower.snapshot().similar(feed, hits))
 
 
 @router.get("/similar.opml")
 def export_similar(site: ThisSite, feed: str, hits: Hits = 10) -> Response:
-    return _opml(site.similar(feed, hits), f"Feeds like {feed}")
+    return _opml(site.follower.snapshot().similar(feed, hits), f"Feeds like {feed}")
 
 
 @router.get("/feed")
 def feed_page(site: ThisSite, id: str) -> Response:
-    feed = site.searchers.ready().searcher.index.feed(id)
+    feed = site.follower.snapshot().index.feed(id)
     latest = heapq.nlargest(_LATEST_ENTRIES, feed.entries, key=lambda entry: entry.date or 0)
     return page("feed", feed=feed, latest=latest)
 

@@ -1,7 +1,6 @@
 """What the pages and the JSON API both stand on."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from textwrap import shorten
 from typing import Annotated
@@ -10,10 +9,9 @@ from fastapi import Depends, Request
 
 from feedstill import Results, live, load_system, preset_names
 from feedstill.support.errors import FeedstillError, PathArg
-from feedstill.support.workers import core_count
+from feedstill.web.follower import Follower
 from feedstill.web.judgments import Judgments
 from feedstill.web.parameters import NewWatch, Search
-from feedstill.web.searchers import Searchers
 
 _NAME_LENGTH = 40
 
@@ -27,27 +25,20 @@ class Site:
         # A request can only choose among these, so it can never make the server read a file.
         self._systems = {str(name): load_system(name) for name in [*systems, "default", *preset_names()]}
         self.default_system = next(iter(self._systems))
-        self.searchers = Searchers(index_dir, wiki_dir, self._systems)
-        # Searches that take turns finish sooner than searches that fight for the cores.
-        self._turns = ThreadPoolExecutor(core_count(), "search")
+        self.follower = Follower(index_dir, wiki_dir, self._systems)
 
     def search(self, search: Search) -> Results:
         system = self._systems.get(search.system or self.default_system)
-        ready = self.searchers.ready()
+        snapshot = self.follower.snapshot()
         if system is None:
             raise FeedstillError(
-                f"this server has no system named {search.system!r}; choose from {', '.join(ready.systems)}, "
-                "or start it with --system FILE"
+                f"this server has no system named {search.system!r}; start it with --system FILE, "
+                f"or choose from {', '.join(snapshot.systems)}"
             )
-        return self._turns.submit(
-            ready.searcher.search, search.q, system, hits=search.hits, without=search.without
-        ).result()
-
-    def similar(self, feed_id: str, hits: int) -> Results:
-        return self._turns.submit(self.searchers.ready().searcher.similar, feed_id, hits=hits).result()
+        return snapshot.search(search.q, system, search.hits, search.without)
 
     def judge(self, query: str, feed_id: str, relevant: bool | None) -> None:
-        if relevant is not None and self.searchers.ready().searcher.index.find_feed(feed_id) is None:
+        if relevant is not None and self.follower.snapshot().index.find_feed(feed_id) is None:
             raise FeedstillError(f"the index has no feed with the id {feed_id!r}")
         self.judgments.record(query, feed_id, relevant)
 

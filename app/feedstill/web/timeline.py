@@ -28,7 +28,7 @@ class Timeline:
 
 
 def timelines(feeds: Sequence[Sequence[str]]) -> list[Timeline | None]:
-    """A chart for each feed that has days (YYYY-MM-DD, oldest first). All share both scales, to be compared."""
+    """A chart for each feed that has days (YYYY-MM-DD, oldest first). They share both scales."""
     if not any(feeds):
         return [None] * len(feeds)
     first, last = min(days[0] for days in feeds if days), max(days[-1] for days in feeds if days)

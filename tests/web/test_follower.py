@@ -16,6 +16,13 @@ def test_the_server_can_start_before_the_first_index(serve, tmp_path):
     assert client.hits("gambit") == ["chess"]
 
 
+def test_a_first_index_that_will_not_open_is_explained(serve, tmp_path, wait_until, caplog):
+    client = serve(tmp_path)
+    (tmp_path / "manifest.json").write_text('{"kind": "feed", "format_version": 99}')
+    wait_until(lambda: "not in use" in caplog.text)
+    assert "upgrade feedstill" in client.get("/").text
+
+
 def test_no_request_fails_while_the_index_changes(serve, index, wait_until):
     client = serve(index)
     with ThreadPoolExecutor(1) as pool:
