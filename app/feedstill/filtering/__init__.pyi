@@ -1,5 +1,20 @@
 from .calibration import SmallPastError as SmallPastError
+from .evaluation import TrackingEvaluation as TrackingEvaluation
+from .evaluation import evaluate_tracking as evaluate_tracking
 from .past import Past as Past
+from .plots import plot_det as plot_det
+from .plots import plot_sweep as plot_sweep
+from .pseudo_labels import Agreement as Agreement
+from .pseudo_labels import agreement as agreement
+from .pseudo_labels import pseudo_label as pseudo_label
+from .pseudo_labels import rank_documents as rank_documents
+from .pseudo_labels import read_ranking as read_ranking
+from .pseudo_labels import sweep_threshold as sweep_threshold
+from .pseudo_labels import write_labels as write_labels
+from .pseudo_labels import write_scores as write_scores
+from .reading import document_of as document_of
+from .reading import read_documents as read_documents
+from .reading import read_examples as read_examples
 from .settings import TrackerSettings as TrackerSettings
 from .topic import Decision as Decision
 from .topic import Document as Document
@@ -7,3 +22,4 @@ from .topic import TrackedTopic as TrackedTopic
 from .topic import load_topic as load_topic
 from .topic import save_topic as save_topic
 from .tracker import Tracker as Tracker
+from .tracker import Verdicts as Verdicts

@@ -41,6 +41,6 @@ class Logistic(Cosine):
         )
         positive = np.append(training.positive, np.zeros(past.shape[0]))
         negative = np.append(training.negative, np.ones(past.shape[0]))
-        balanced = (positive / positive.sum() + negative / negative.sum()) * past.shape[0] / 2
+        balanced = (positive / positive.sum() + negative / negative.sum()) * len(positive) / 2
         fitted = LogisticRegression().fit(rows, positive > 0, sample_weight=balanced)
         return np.asarray(fitted.coef_[0], np.float32)

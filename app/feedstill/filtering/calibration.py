@@ -16,11 +16,13 @@ USUAL_PRIOR = 0.01
 
 # The log likelihood ratio of a standard score z is _SLOPE * (asinh(z) - _EVEN), as fitted on news stories.
 _SLOPE = 2.4
-_EVEN = 0.65
+_EVEN = 0.7
 # The best of a past with nothing on the topic stand out too, but they stay far below the examples.
 _LIKENESS_POWER = 3.0
-_EVEN_LIKENESS = 0.6
-_ROUNDS = 6
+_EVEN_LIKENESS = 0.55
+_LEAST_WEIGHT = 0.5
+"""Some of the top scorers are off topic however sure we are, so all have a part in the deviation."""
+_ROUNDS = 4
 _HIGHEST_SCORE = 100
 
 
@@ -79,8 +81,9 @@ class Scale:
         likeness = _LIKENESS_POWER * np.log(np.maximum((scores - middle) / lead / _EVEN_LIKENESS, 1e-9))
         off_topic = np.ones(len(scores))
         for _ in range(_ROUNDS):
-            mean = np.average(scores, weights=off_topic)
-            variance = np.average((scores - mean) ** 2, weights=off_topic)
+            weights = np.maximum(off_topic, _LEAST_WEIGHT)
+            mean = np.average(scores, weights=weights)
+            variance = np.average((scores - mean) ** 2, weights=weights)
             # The floor gives a scale to a topic whose words the past lacks.
             deviation = math.hypot(math.sqrt(variance), lead / _HIGHEST_SCORE)
             standard = (scores - mean) / deviation

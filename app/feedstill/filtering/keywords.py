@@ -33,11 +33,11 @@ class KeywordModel(Model):
         scores = self.score_past(weights)
         if not self.settings.mine:
             return weights, scores
-        unlabelled = training.unlabelled
-        mined = np.flatnonzero((standard_scores(scores, unlabelled) > _MINING_SCORE) & unlabelled)
+        reference = training.reference
+        mined = np.flatnonzero((standard_scores(scores, reference) > _MINING_SCORE) & training.unlabelled)
         context, context_scores = self._context(training, mined)
-        spread = context_scores[unlabelled].std()
-        share = _CONTEXT_WEIGHT * scores[unlabelled].std() / spread if spread else 0
+        spread = context_scores[reference].std()
+        share = _CONTEXT_WEIGHT * scores[reference].std() / spread if spread else 0
         return weights + share * context, scores + share * context_scores
 
     def _keywords(self, training: TrainingSet) -> Floats:

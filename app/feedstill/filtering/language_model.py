@@ -11,6 +11,7 @@ from feedstill.filtering.training import Model, TrainingSet
 from feedstill.support.arrays import Floats
 
 _MINED = 10
+_TRUST = 0.25
 _MINING_SCORE = 3.0
 
 
@@ -36,10 +37,10 @@ class LanguageModel(Model):
         weights = training.steer(self._log_ratios(positive, general) - against)
         scores = self.score_past(weights)
         if self.settings.mine:
-            standard = np.where(training.unlabelled, standard_scores(scores, training.unlabelled), 0)
+            standard = np.where(training.unlabelled, standard_scores(scores, training.reference), 0)
             best = np.argsort(-standard, kind="stable")[:_MINED]
             mined = self.past.bags.counts[best[standard[best] > _MINING_SCORE]]
-            positive[: mined.shape[1]] += mined.sum(axis=0) * self.past.bags.is_word
+            positive[: mined.shape[1]] += _TRUST * mined.sum(axis=0) * self.past.bags.is_word
             weights = training.steer(self._log_ratios(positive, general) - against)
             scores = self.score_past(weights)
         return weights, scores

@@ -87,9 +87,11 @@ class Past:
         is_word[unknown] = _are_words(compress(terms, unknown.tolist()))
         return Bags(terms, counts, columns, is_word)
 
-    def rows_with(self, texts: Iterable[str]) -> list[int]:
-        """The rows that hold any of these texts."""
-        return [row for text in texts for row in self._rows_by_text.get(text, ())]
+    def without(self, texts: Iterable[str]) -> Bools:
+        """For each document, whether it is none of these texts."""
+        others = np.ones(len(self), np.bool_)
+        others[[row for text in set(texts) for row in self._rows_by_text.get(text, ())]] = False
+        return others
 
     def spell(self, terms: Sequence[str], texts: Iterable[str]) -> list[str]:
         """Each term as `texts` write it or, if they do not hold it, as the past does."""

@@ -22,7 +22,7 @@ class TrackerSettings:
     """Learn from the stream's clearest matches."""
     mine: bool = True
     """Learn from the past's clearest matches. The two baselines never do."""
-    topic_weight: float = 0.5
+    topic_weight: float = 0.1
     """The language model's lambda: the share of an example's words that come from its topic."""
     em_steps: int = 10
     """Of the language model."""

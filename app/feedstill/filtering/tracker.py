@@ -40,17 +40,18 @@ class Verdicts:
     accepted: Bools
     prior: float
 
-    def decisions(self, every: bool = False) -> list[Decision]:
-        rows, columns = np.nonzero(self.accepted | every)
-        scores = self.scores[rows, columns]
+    def decisions(self, every: bool = False, part: slice = slice(None)) -> list[Decision]:
+        """The accepted pairs or `every` pair, of all rows or a `part` of them."""
+        rows, columns = np.nonzero(self.accepted[part] | every)
+        scores = self.scores[part][rows, columns]
         return list(
             map(
                 Decision,
                 np.array(self.topics, object)[columns].tolist(),
-                np.array(self.ids, object)[rows].tolist(),
+                np.array(self.ids[part], object)[rows].tolist(),
                 scores.round(5).tolist(),
                 posterior(scores, self.prior).round(8).tolist(),
-                self.accepted[rows, columns].tolist(),
+                self.accepted[part][rows, columns].tolist(),
             )
         )
 
@@ -164,12 +165,11 @@ class Tracker:
     def _learn(self, topic: TrackedTopic, recent: tuple[str, ...] = ()) -> None:
         found = [] if topic.examples else self._labeller.examples(topic)
         training = TrainingSet(topic, self.past, [*found, *recent])
-        check_past(topic.id, int(training.unlabelled.sum()), self.settings.false_alarm)
+        check_past(topic.id, int(training.reference.sum()), self.settings.false_alarm)
         weights, past_scores = self._model.learn(training)
         best_example = float((self._model.vectors(training.bags) @ weights[training.places]).max())
-        self.debug = (past_scores, best_example, training.unlabelled)
         scale = Scale.fit(
-            past_scores[training.unlabelled], best_example, self.settings.false_alarm, self.settings.prior
+            past_scores[training.reference], best_example, self.settings.false_alarm, self.settings.prior
         )
         self._learnt[topic.id] = _Learnt(topic, recent, weights, training.novel_terms, scale)
 
@@ -182,7 +182,7 @@ class Tracker:
         start: int,
         judge: Judge | None,
     ) -> int:
-        """Learns from the first document from `start` on that teaches anything. Returns the next row, or 0."""
+        """Learns from the first instructive document from `start` on. Returns the row after it, or 0."""
         learnt = self._learnt[id]
         for row in (np.flatnonzero(accepted[start:]) + start).tolist():
             relevant = judge(id, documents[row]) if judge else None

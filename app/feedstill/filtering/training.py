@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -15,6 +16,7 @@ from feedstill.support.arrays import Floats
 from feedstill.support.errors import FeedstillError
 
 _TRUST_IN_FOUND = 0.25
+_NEGATIVES_PER_EXAMPLE = 3
 _PSEUDO_EXAMPLES = 10
 _SHARE_OF_BEST = 0.6
 
@@ -33,14 +35,16 @@ class TrainingSet:
         sizes = [len(topic.examples), len(topic.negatives), len(found), len(named)]
         self.positive: Floats = np.repeat(np.array([1, 0, _TRUST_IN_FOUND, 0], np.float32), sizes)
         """How much each row of `bags` counts as an example."""
-        self.negative: Floats = np.repeat(np.array([0, 1, 0, 0], np.float32), sizes)
+        share = min(_NEGATIVES_PER_EXAMPLE * max(self.positive.sum(), 1) / max(len(topic.negatives), 1), 1)
+        self.negative: Floats = np.repeat(np.array([0, share, 0, 0], np.float32), sizes)
+        """And as a negative. However many there are, they must not drown the examples."""
         holds = with_values(bags.counts, bags.is_word[bags.counts.indices])
         self.support: Floats = self.positive @ holds
         """How many examples hold each word."""
         self.opposition: Floats = self.negative @ holds
-        self.unlabelled = np.ones(len(past), np.bool_)
-        """The past without the topic's own texts, whose scores would be too high or too low."""
-        self.unlabelled[past.rows_with(texts)] = False
+        self.reference = past.without(compress(texts, self.positive))
+        """The past without the examples, which outscore anything new."""
+        self.unlabelled = past.without(texts)
 
         novel = np.flatnonzero(bags.columns == UNKNOWN)[1:]
         self.width = len(past.idf) + len(novel)
@@ -110,7 +114,7 @@ class PseudoLabeller:
     def examples(self, topic: TrackedTopic) -> list[str]:
         columns = self._past.count([" ".join([topic.query, *topic.added_terms])]).columns
         scores = self._saturated[:, columns] @ self._past.idf[columns]
-        scores[self._past.rows_with(negative.text for negative in topic.negatives)] = 0
+        scores *= self._past.without(negative.text for negative in topic.negatives)
         best = np.argsort(-scores, kind="stable")[:_PSEUDO_EXAMPLES].tolist()
         return [self._past.texts[row] for row in best if scores[row] > _SHARE_OF_BEST * scores[best[0]]]
 
