@@ -1,6 +1,7 @@
 """feedstill serve"""
 
 import argparse
+import gc
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,6 +36,8 @@ def run(args: argparse.Namespace) -> None:
 
     with web.listen(args.port) as listener:
         app = web.create_app(args.index, wiki=args.wiki, systems=args.system, judgments=args.judgments)
+        # Otherwise each full collection walks every library that was imported, and holds up all requests.
+        gc.freeze()
         notice(f"Serving {args.index} at http://127.0.0.1:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
         with suppress(KeyboardInterrupt):
             web.make_server(app).run([listener])

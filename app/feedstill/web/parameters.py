@@ -25,20 +25,24 @@ def address(path: str, **parameters: object) -> str:
 
 
 class Search(BaseModel, frozen=True):
-    q: QueryText = Field("", description="The topic, in plain words")
-    system: str = Field("", description="One of the systems that /api/info lists; the first by default")
+    q: QueryText = Field(default="", description="The topic, in plain words")
+    system: str = Field(
+        default="", description="One of the systems that /api/info lists; the first by default"
+    )
     hits: Hits = 10
-    without: tuple[str, ...] = Field((), max_length=500, description="Expansion terms to strike out")
+    without: tuple[str, ...] = Field(default=(), max_length=500, description="Expansion terms to strike out")
 
     def address(self, path: str = "/", **changes: object) -> str:
         return address(path, **self.model_dump(exclude_defaults=True) | changes)
 
 
 class NewWatch(BaseModel, frozen=True, str_strip_whitespace=True):
-    name: str = Field("", description="The query by default")
+    name: str = Field(default="", description="The query by default")
     query: QueryText = ""
-    examples: tuple[str, ...] = Field((), description="Texts of entries that are on the topic")
-    false_alarm: float = Field(0.01, gt=0, lt=1, description="The share of off-topic entries to let through")
+    examples: tuple[str, ...] = Field(default=(), description="Texts of entries that are on the topic")
+    false_alarm: float = Field(
+        default=0.01, gt=0, lt=1, description="The share of off-topic entries to let through"
+    )
 
 
 SearchInAddress = Annotated[Search, Query()]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from textwrap import shorten
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -13,7 +12,7 @@ from feedstill.web.follower import Follower
 from feedstill.web.judgments import Judgments
 from feedstill.web.parameters import NewWatch, Search
 
-_NAME_LENGTH = 40
+_NAME_LENGTH = 60
 
 
 class Site:
@@ -46,7 +45,7 @@ class Site:
         examples = [text for text in watch.examples if text]
         if not (watch.query or examples):
             raise FeedstillError("give the watch a topic, an example entry or both")
-        name = watch.name or shorten(watch.query or examples[0], _NAME_LENGTH, placeholder="")
+        name = watch.name or " ".join((watch.query or examples[0]).split())[:_NAME_LENGTH].rstrip()
         return live.add_watch(
             name, self.index_dir, query=watch.query, examples=examples, false_alarm=watch.false_alarm
         )

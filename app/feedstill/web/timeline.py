@@ -46,7 +46,7 @@ def timelines(feeds: Sequence[Sequence[str]]) -> list[Timeline | None]:
 
 
 def _days_since(first: str, days: Sequence[str]) -> Ints:
-    return (np.array(days, "datetime64[D]") - np.datetime64(first)).astype(np.int64)
+    return np.array(np.array(days, "datetime64[D]") - np.datetime64(first), np.int64)
 
 
 def _summary(days: Sequence[str]) -> str:
