@@ -23,6 +23,7 @@ from .retrieval.searcher import Searcher as Searcher
 from .retrieval.systems import load_system as load_system
 from .retrieval.systems import preset_names as preset_names
 from .retrieval.systems import system_to_toml as system_to_toml
+from .semantic.vectors import embed_index as embed_index
 from .support.errors import BusyError as BusyError
 from .support.errors import DamagedIndexError as DamagedIndexError
 from .support.errors import FeedstillError as FeedstillError

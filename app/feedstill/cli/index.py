@@ -24,14 +24,49 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="repair, compact or change the settings, from the index's own JSONL",
     )
+    parser.add_argument(
+        "--semantic",
+        action="store_true",
+        help="also embed the feeds, for `--system hybrid`; later runs keep the embeddings up to date",
+    )
+    parser.add_argument(
+        "--model",
+        metavar="NAME",
+        help="the embedding model, as a folder or a name on Hugging Face (default: Xenova/all-MiniLM-L6-v2)",
+    )
     options.add_threads(parser)
     options.add_cluster(parser)
     options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    if not args.inputs and not args.rebuild:
+    if args.model and not args.semantic:
+        raise feedstill.FeedstillError("--model names the model for --semantic; add that option")
+    if not (args.inputs or args.rebuild or args.semantic):
         raise feedstill.FeedstillError("name the files or folders to index, as in `feedstill index feeds/`")
+    if args.inputs or args.rebuild:
+        _build(args)
+    _embed(args)
+
+
+def _embed(args: argparse.Namespace) -> None:
+    from feedstill.semantic.store import has_vectors
+
+    if not (args.semantic or has_vectors(args.index)):
+        return
+    try:
+        report = feedstill.embed_index(args.index, model=args.model, threads=args.threads, progress=True)
+    except feedstill.FeedstillError as error:
+        if args.semantic:
+            raise
+        notice(f"The embeddings were not brought up to date: {error}")
+        return
+    notice(f"Embedded {report.embedded:,} new texts with {report.model}, and kept {report.reused:,}.")
+    if args.json and not (args.inputs or args.rebuild):
+        print_json(report)
+
+
+def _build(args: argparse.Namespace) -> None:
     settings = {
         "analyzer": options.analyzer_settings(args),
         "sample_size": args.sample_size,

@@ -46,6 +46,10 @@ class Weights(Settings, frozen=True):
     """The dependence model over the entries."""
     rm: Weight = 0.0
     wiki: Weight = 0.0
+    recurrence: Weight = 0.0
+    """How many of the feed's entries have the query's words."""
+    semantic: Weight = 0.0
+    """The cosine between the embeddings of the query and the feed. Needs `index --semantic`."""
 
 
 class Dependence(Settings, frozen=True):
@@ -63,8 +67,12 @@ class Feedback(Settings, frozen=True):
     document_weight: Literal["likelihood", "score"] = "likelihood"
     """`likelihood` is exp(score), for log probabilities."""
     terms_per_document: Count | None = None
-    selection: Literal["probability", "divergence"] = "probability"
-    """`divergence` weighs a term by its part in the KL divergence from the collection."""
+    selection: Literal["probability", "divergence", "shared"] = "probability"
+    """`divergence` weighs a term by its part in the KL divergence from the collection.
+
+    `shared` takes the distinctive terms that the feedback feeds have in common.
+    """
+    entries_per_feed: Count | None = None
     eligible: Literal["content-words", "anserini"] = "content-words"
 
 
@@ -73,9 +81,9 @@ class Wikipedia(Settings, frozen=True):
     """`published` is the method of TREC 2007; `guarded` also tests articles and anchors against drift."""
     anchors: Count = 20
     targets: Annotated[int, Meta(ge=2, le=100_000)] | None = None
-    """T, the articles whose incoming links count. By default it grows with the wiki, up to 100."""
+    """T, the articles whose incoming links count. By default it suits the wiki's size, up to 100."""
     working_set: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
-    """W, the articles whose links are read. By default it grows with the wiki, up to 1000."""
+    """W, the articles whose links are read. By default it suits the wiki's size, up to 1000."""
     min_links: Count = 3
     """An anchor that fewer links bear is dropped."""
 
@@ -83,8 +91,29 @@ class Wikipedia(Settings, frozen=True):
 class Aggregation(Settings, frozen=True):
     """How the scores of a feed's entries become the feed's."""
 
-    method: Literal["redde"] = "redde"
+    method: Literal["redde", "small-document", "expcombsum", "expcombmnz", "best-entries"] = "redde"
     sampled: bool = True
+    voters: Count = 1000
+    """For `expcombsum` and `expcombmnz`: how many of the collection's best entries vote."""
+    best: Annotated[int, Meta(ge=1, le=100)] = 5
+    """For `best-entries`: how many of a feed's entries are averaged."""
+    entry_share: Annotated[float, Meta(ge=0, lt=1)] = 0.6
+    """For `small-document`: the entry's share of its language model."""
+    feed_share: Annotated[float, Meta(ge=0, lt=1)] = 0.75
+    """For `small-document`: the feed's share of the rest. The collection has what is left."""
+
+
+class Peers(Settings, frozen=True):
+    """Evidence from like feeds. It is added to the features' score, in units of its standard deviation."""
+
+    leaders: Count = 15
+    resemblance: Weight = 2.0
+    """The weight of a feed's likeness to the `leaders` best feeds."""
+    neighbours: Annotated[int, Meta(ge=1, le=100)] = 10
+    smoothing: Weight = 0.8
+    """The weight of the mean score of a feed's nearest `neighbours`."""
+    pool: Annotated[int, Meta(ge=2, le=5000)] = 300
+    """In an index of over 2,000 feeds, only this many of the best are compared."""
 
 
 class Member(Settings, frozen=True):
@@ -110,6 +139,7 @@ class System(Settings, frozen=True):
     wikipedia: Wikipedia = Wikipedia()
     aggregation: Aggregation | None = None
     """If given, entries are scored one by one (the small-document model); otherwise whole feeds are."""
+    peers: Peers | None = None
     fusion: Fusion | None = None
     """If given, the system is the fusion of its members, and its other settings are not used."""
     analyzer: AnalyzerSettings | None = None

@@ -11,9 +11,9 @@ from feedstill.model.query import Query, Weighted, leaves, terms_of
 from feedstill.model.results import EntryHit, Hit
 from feedstill.model.system import Scoring
 from feedstill.retrieval.aggregation import EntryGroups
-from feedstill.retrieval.features import best_first
 from feedstill.retrieval.pipeline import Plan
 from feedstill.retrieval.scoring import flatten, score
+from feedstill.retrieval.selection import best_first
 from feedstill.retrieval.snippets import cut_snippet, find_marks
 from feedstill.support.arrays import Floats, Ints
 

@@ -2,26 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from msgspec.structs import astuple
 
 from feedstill.model.run import Ranking
-from feedstill.model.system import System, Weights
+from feedstill.model.system import Peers, System, Weights
 from feedstill.retrieval.aggregation import EntryGroups, aggregate
+from feedstill.retrieval.peers import PeerGraph, PeerGraphs
 from feedstill.retrieval.scoring import Scores
+from feedstill.retrieval.selection import best_first
 from feedstill.retrieval.similarity import is_additive
-from feedstill.support.arrays import Floats, Ints
+from feedstill.support.arrays import Bools, Floats, Ints
 
 FEATURES = Weights.__struct_fields__
-
-
-def best_first(scores: Floats, count: int) -> Ints:
-    """The places of the best finite scores. Ties go to the lower place, which is the lower feed id."""
-    retrieved = np.flatnonzero(scores > -np.inf)
-    if len(retrieved) > 2 * count:
-        retrieved = retrieved[scores[retrieved] >= np.partition(scores[retrieved], -count)[-count]]
-    return retrieved[np.argsort(-scores[retrieved], kind="stable")[:count]]
+_LIFTED = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +30,7 @@ class FeatureScores:
     by_feature: Mapping[str, Scores]
     groups: EntryGroups | None
     """Given when the features were scored on entries."""
+    graphs: PeerGraphs
 
     @property
     def ids(self) -> list[str]:
@@ -44,7 +41,7 @@ class FeatureScores:
         """What a feed scores that is just like the collection at large."""
         if is_additive(self.system.scoring):
             return -np.inf
-        shares = self._normalised(np.array([astuple(self.system.weights)], np.float64))[0]
+        shares = self._normalised(self._own_weights)[0]
         background = float(shares @ [each.background for each in self.by_feature.values()])
         if self.groups is None:
             return background
@@ -55,7 +52,11 @@ class FeatureScores:
 
         A feed that is not retrieved scores -inf.
         """
-        combined = self._combine(weights)
+        values, matched = self._combine(weights)
+        if self.system.peers is not None:
+            rows = [self._with_peers(*row, self.system.peers) for row in zip(values, matched, strict=True)]
+            return np.array(rows)
+        combined = np.where(matched, values, -np.inf)
         if self.groups is None or self.system.aggregation is None:
             return combined
         return np.array([aggregate(self.groups, row, self.system.aggregation) for row in combined])
@@ -72,9 +73,10 @@ class FeatureScores:
 
     def shares(self, feed: int, score: float) -> dict[str, float]:
         """What each feature adds to a feed's score. With entries, `recurrence` is what their number adds."""
-        weights = np.array([astuple(self.system.weights)], np.float64)
-        shares = dict(zip(self.by_feature, self._normalised(weights)[0].tolist(), strict=True))
+        shares = dict(zip(self.by_feature, self._normalised(self._own_weights)[0].tolist(), strict=True))
         place = int(np.searchsorted(self.feeds, feed))
+        if self.system.peers is not None:
+            return {name: float(part[place]) for name, part in self._standard_parts.items()}
         if self.groups is None:
             return {name: shares[name] * float(each.values[place]) for name, each in self.by_feature.items()}
         own = slice(self.groups.starts[place], self.groups.starts[place + 1])
@@ -91,11 +93,36 @@ class FeatureScores:
             return present
         return present / np.maximum(present.sum(axis=1, keepdims=True), 1e-300)
 
-    def _combine(self, weights: Floats) -> Floats:
+    def _combine(self, weights: Floats) -> tuple[Floats, Bools]:
         shape = (len(weights), len(self.feeds if self.groups is None else self.groups.scope))
         values, matched = np.zeros(shape), np.zeros(shape, bool)
         # No matrix product: its rounding would depend on the number of candidates.
         for column, each in zip(self._normalised(weights).T, self.by_feature.values(), strict=True):
             values += column[:, None] * each.values
             matched |= (column[:, None] > 0) & each.matched
-        return np.where(matched, values, -np.inf)
+        return values, matched
+
+    def _with_peers(self, values: Floats, matched: Bools, settings: Peers) -> Floats:
+        """A feed that lacks every word is still retrieved if its peers lift it well above the rest."""
+        if not matched.any():
+            return np.full(len(values), -np.inf)
+        standard = self._graph.centre(values) / self._graph.spread(values)
+        total = sum(self._graph.evidence(standard, matched, settings).values(), standard)
+        return np.where(matched | (total > _LIFTED), total, -np.inf)
+
+    @cached_property
+    def _own_weights(self) -> Floats:
+        return np.array([astuple(self.system.weights)], np.float64)
+
+    @cached_property
+    def _graph(self) -> PeerGraph:
+        return self.graphs.around(self._combine(self._own_weights)[0][0], self.system.peers or Peers())
+
+    @cached_property
+    def _standard_parts(self) -> dict[str, Floats]:
+        """With peers, a feature's share is how far it lifts the feed above the mean."""
+        (values,), (matched,) = self._combine(self._own_weights)
+        graph, spread = self._graph, self._graph.spread(values)
+        weighted = zip(self.by_feature.items(), self._normalised(self._own_weights)[0], strict=True)
+        parts = {name: weight * graph.centre(each.values) / spread for (name, each), weight in weighted}
+        return parts | graph.evidence(graph.centre(values) / spread, matched, self.system.peers or Peers())

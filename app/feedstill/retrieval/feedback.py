@@ -1,15 +1,14 @@
 """The relevance model of Lavrenko and Croft (2001). Anserini's RM3 is one setting of it."""
 
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
-from feedstill.index.analysis import Analyzer
 from feedstill.index.reader import Index
-from feedstill.index.segment import PLAIN, WORDLIKE
+from feedstill.index.segment import PLAIN
 from feedstill.model.system import Feedback
+from feedstill.retrieval.function_words import content_words
+from feedstill.retrieval.profiles import Profiles
 from feedstill.support.arrays import Bools, Floats, Ints
 
 type WeightedTerms = list[tuple[str, float]]
@@ -20,14 +19,17 @@ _ANSERINI_MOST_FEEDS = 0.1
 class FeedbackEstimator:
     def __init__(self, index: Index) -> None:
         self._index, self._counter = index, index.counter
+        self.profiles = Profiles(index)
         self._eligible: dict[str, Bools] = {}
 
     def from_feeds(self, feeds: Ints, scores: Floats, settings: Feedback) -> WeightedTerms:
+        weights = np.exp(scores) if settings.document_weight == "likelihood" else scores
+        if settings.selection == "shared" and len(feeds):
+            terms, model = self.profiles.shared_terms(feeds, weights / weights.max())
+            return [(text, weight) for _, text, weight in self._best(terms, model, settings.terms)]
         starts = self._index.catalog.feed_starts
         documents = [np.arange(starts[feed], starts[feed + 1]) for feed in feeds.tolist()]
-        return self.estimate(
-            documents, np.exp(scores) if settings.document_weight == "likelihood" else scores, settings
-        )
+        return self.estimate(documents, weights, settings)
 
     def estimate(self, documents: Sequence[Ints], weights: Floats, settings: Feedback) -> WeightedTerms:
         """w(t) = sum of weight(d) * tf(t, d) / len(d), for the best terms. A document is some extents."""
@@ -75,16 +77,6 @@ class FeedbackEstimator:
                 rare = counter.feed_frequencies / max(1, counter.feeds_with_text) <= _ANSERINI_MOST_FEEDS
                 eligible = (counter.kinds & PLAIN > 0) & rare
             else:
-                eligible = counter.kinds & WORDLIKE > 0
-                eligible[counter.numbers(function_words(self._index.analyzer))] = False
+                eligible = content_words(self._index)
             self._eligible[rule] = eligible
         return self._eligible[rule]
-
-
-@cache
-def function_words(analyzer: Analyzer) -> list[str]:
-    """Lucene stops only 33 English words. Its other languages' lists are full enough."""
-    if analyzer.settings.language != "en":
-        return []
-    text = files(__package__).joinpath("function_words.txt").read_text(encoding="utf-8")
-    return analyzer.tokenize([text, text.replace("'", "’"), text.replace("n't", "nt")]).terms

@@ -2,28 +2,35 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from feedstill.index.reader import Index
-from feedstill.model.query import Combine, Leaf, Query, Term, Weighted, Words, leaves, phrase
+from feedstill.model.query import Combine, Leaf, Query, Term, Weighted, Words, leaves, phrase, terms_of
 from feedstill.model.system import System, Weights
 from feedstill.retrieval.aggregation import EntryGroups
 from feedstill.retrieval.candidates import CHECKED_HITS, FirstStage
 from feedstill.retrieval.dependence import dependence_model
 from feedstill.retrieval.features import FeatureScores
 from feedstill.retrieval.feedback import FeedbackEstimator, WeightedTerms
-from feedstill.retrieval.scoring import score
+from feedstill.retrieval.peers import PeerGraphs
+from feedstill.retrieval.recurrence import score_recurrence
+from feedstill.retrieval.scoring import Scores, score
 from feedstill.retrieval.similarity import is_additive
+from feedstill.retrieval.small_document import SmallDocuments
 from feedstill.support.arrays import Floats, Ints
 from feedstill.support.errors import FeedstillError
 
 if TYPE_CHECKING:
+    from feedstill.semantic.vectors import FeedVectors
     from feedstill.wiki.index import WikiIndex
 
 MAX_QUERY_CHARACTERS = 100_000
 # Finding a few feedback feeds takes far fewer candidates than a full ranking does.
 _CANDIDATES_PER_FEEDBACK_FEED = 20
+# Read as a logarithm of probability, so that it can be weighed against the other features.
+_NATS_PER_COSINE = 20.0
+_RELATED_COSINE = 0.3
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,12 @@ class Plan:
     features: Mapping[str, Query]
     rm: WeightedTerms = field(default_factory=list)
     wiki: WeightedTerms = field(default_factory=list)
+    text: str = ""
+    """What the semantic feature reads."""
+
+    @property
+    def has_words(self) -> bool:
+        return next(leaves(self.plain), None) is not None
 
     @property
     def weighted(self) -> Query:
@@ -55,9 +68,16 @@ class Pipeline:
         self.index, self.wiki = index, wiki
         self.feedback = FeedbackEstimator(index)
         self._first_stage = FirstStage(index)
+        self._graphs = PeerGraphs(index, self.feedback.profiles)
         self._all_entries = cache(
             lambda sampled: EntryGroups.of(index, index.counter.all_feeds.members, sampled)
         )
+
+    @cached_property
+    def vectors(self) -> "FeedVectors":
+        from feedstill.semantic.vectors import FeedVectors
+
+        return FeedVectors(self.index)
 
     def plan(self, query: str | Query, system: System, without: Collection[str] = ()) -> Plan:
         """A tree takes the place of the text's features. `without` names expansion terms to leave out."""
@@ -88,11 +108,14 @@ class Pipeline:
             features["rm"] = weighted_leaves([(Term(term), weight) for term, weight in rm], total)
         if anchors:
             features["wiki"] = weighted_leaves([(leaf, weight) for _, leaf, weight in anchors], total)
-        return Plan(system, plain, features, rm, [(text, weight) for text, _, weight in anchors])
+        asked = query if isinstance(query, str) else " ".join(_distinct_terms(plain))
+        return Plan(system, plain, features, rm, [(text, weight) for text, _, weight in anchors], asked)
 
     def score(self, plan: Plan, hits: int, checked: int = CHECKED_HITS) -> FeatureScores:
         """Scores Lucene's candidates, or all feeds if the best `checked` of those leave room for doubt."""
         system = plan.system
+        if compares_all_feeds(system):
+            return self._score_feeds(plan, self.index.counter.all_feeds.members)
         candidates = self._first_stage.candidates(plan.weighted, system.scoring, max(system.depth, hits))
         scores = self._score_feeds(plan, candidates.feeds)
         if candidates.complete or candidates.suffice(*scores.top(system.weights, checked), scores.neutral):
@@ -111,10 +134,19 @@ class Pipeline:
             sampled = system.aggregation.sampled
             groups = self._all_entries(sampled) if everything else EntryGroups.of(index, feeds, sampled)
             scope = groups.scope
-        scores = score(index, list(plan.features.values()), scope, system.scoring)
-        return FeatureScores(
-            system, feeds, index.feed_ids, dict(zip(plan.features, scores, strict=True)), groups
-        )
+        trees = list(plan.features.values())
+        if groups is not None and system.aggregation and system.aggregation.method == "small-document":
+            model = SmallDocuments(index, [*trees, plan.plain], groups, system.aggregation)
+            scores, groups = list(map(model.score, trees)), model.weigh_entries(plan.plain)
+        else:
+            scores = score(index, trees, scope, system.scoring)
+        by_feature = dict(zip(plan.features, scores, strict=True))
+        if system.weights.recurrence:
+            by_feature["recurrence"] = score_recurrence(index, plan.plain, self._all_entries(False).scope)
+        if system.weights.semantic and plan.has_words:
+            cosines = self.vectors.cosines(plan.text)
+            by_feature["semantic"] = Scores(_NATS_PER_COSINE * cosines, cosines > _RELATED_COSINE)
+        return FeatureScores(system, feeds, index.feed_ids, by_feature, groups, self._graphs)
 
     def _analyze(self, text: str) -> Words:
         if len(text) > MAX_QUERY_CHARACTERS:
@@ -148,6 +180,15 @@ class Pipeline:
         return [
             (anchor.text, leaf, anchor.weight) for anchor in anchors if (leaf := phrase(anchor.words, "any"))
         ]
+
+
+def compares_all_feeds(system: System) -> bool:
+    """Whether the system uses evidence that Lucene cannot see, and so takes no candidates from it."""
+    return bool(system.peers or system.weights.recurrence or system.weights.semantic)
+
+
+def _distinct_terms(query: Query) -> list[str]:
+    return list(dict.fromkeys(term for leaf in leaves(query) for term in terms_of(leaf)))
 
 
 def weighted_leaves(pairs: list[tuple[Leaf, float]], total: float = 1.0) -> Query:

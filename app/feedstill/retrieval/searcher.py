@@ -20,7 +20,7 @@ from feedstill.model.system import Feedback, Scoring, System
 from feedstill.retrieval.evidence import describe
 from feedstill.retrieval.features import FeatureScores
 from feedstill.retrieval.fusion import fuse
-from feedstill.retrieval.pipeline import Pipeline, Plan, weighted_leaves
+from feedstill.retrieval.pipeline import Pipeline, Plan, compares_all_feeds, weighted_leaves
 from feedstill.retrieval.systems import SystemArg, load_system
 from feedstill.support.errors import FeedstillError, PathArg
 from feedstill.support.progress import show_progress
@@ -66,6 +66,13 @@ class Searcher:
                 f"the system {system.name} needs a Wikipedia index: build one with "
                 "`feedstill index-wiki DUMP --index indexes/wiki`, then add `--wiki indexes/wiki`"
             )
+        if system.aggregation and compares_all_feeds(system):
+            raise FeedstillError(
+                f"the system {system.name} scores entries, by [aggregation], while recurrence, semantic and "
+                "[peers] score whole feeds; make each a member of a [fusion]"
+            )
+        if system.weights.semantic:
+            _ = self._pipeline.vectors
         return system
 
     def search(
@@ -80,7 +87,7 @@ class Searcher:
         """The best feeds, each with its best `entries`. `without` strikes terms out of the expansions."""
         system, text = self.check(system), query if isinstance(query, str) else format_query(query)
         plan = self._pipeline.plan(query, _leading(system), without)
-        if not plan.features:
+        if not plan.has_words:
             return Results(
                 text, system.name, [], notice="The query has no searchable words, only stopwords or signs."
             )

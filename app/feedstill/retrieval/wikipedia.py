@@ -14,7 +14,7 @@ from feedstill.index.lucene import escape
 from feedstill.index.reader import Index
 from feedstill.model.query import Words, phrase, trim
 from feedstill.model.system import Scoring, Wikipedia
-from feedstill.retrieval.feedback import function_words
+from feedstill.retrieval.function_words import function_words
 from feedstill.support.arrays import Floats, Ints
 from feedstill.wiki.index import WikiIndex
 

@@ -1,0 +1,25 @@
+"""Which terms can say what a text is about."""
+
+from functools import cache
+from importlib.resources import files
+
+from feedstill.index.analysis import Analyzer
+from feedstill.index.reader import Index
+from feedstill.index.segment import WORDLIKE
+from feedstill.support.arrays import Bools
+
+
+def content_words(index: Index) -> Bools:
+    """By term number."""
+    eligible = index.counter.kinds & WORDLIKE > 0
+    eligible[index.counter.numbers(function_words(index.analyzer))] = False
+    return eligible
+
+
+@cache
+def function_words(analyzer: Analyzer) -> list[str]:
+    """Lucene stops only 33 English words. Its other languages' lists are full enough."""
+    if analyzer.settings.language != "en":
+        return []
+    text = files(__package__).joinpath("function_words.txt").read_text(encoding="utf-8")
+    return analyzer.tokenize([text, text.replace("'", "’"), text.replace("n't", "nt")]).terms

@@ -1,0 +1,111 @@
+"""A feed's profile: the terms that set it apart from the collection. Feeds with like profiles are peers."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from feedstill.index.analysis import GAP
+from feedstill.index.reader import Index
+from feedstill.retrieval.function_words import content_words
+from feedstill.support.arrays import Bools, Floats, Ints, compiled
+
+_TERMS = 200
+# Weights are whole numbers, whose sums do not depend on the order in which an index numbers its terms.
+_UNIT = 1 << 12
+_CACHED_PROFILES = 50_000
+
+
+class Profiles:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self.of = lru_cache(_CACHED_PROFILES)(self._make)
+
+    def similarities(self, feeds: Ints) -> Floats:
+        """The cosine of each pair of profiles, with zeros on the diagonal."""
+        terms, weights, owners = self._stack(feeds)
+        order = np.argsort(terms.astype(np.int64) * len(feeds) + owners)
+        products = _add_products(terms[order], weights[order], owners[order], len(feeds))
+        cosines: Floats = (products + products.T).astype(np.float32) / _UNIT**2
+        return cosines
+
+    def shared_terms(self, feeds: Ints, importance: Floats) -> tuple[Ints, Floats]:
+        """Weighs a term by the pairs of feeds that share it, so one feed's names and habits count for nothing."""
+        terms, weights, owners = self._stack(feeds)
+        distinct, places = np.unique(terms, return_inverse=True)
+        votes = weights * importance[owners]
+        if len(feeds) == 1:
+            return distinct, np.bincount(places, votes)
+        pairs = np.bincount(places, votes) ** 2 - np.bincount(places, votes**2)
+        return distinct, np.sqrt(np.maximum(pairs, 0.0))
+
+    def _stack(self, feeds: Ints) -> tuple[Ints, Ints, Ints]:
+        terms, weights = zip(*map(self.of, feeds.tolist()), strict=True)
+        owners = np.repeat(np.arange(len(feeds)), list(map(len, terms)))
+        return np.concatenate(terms), np.concatenate(weights), owners
+
+    @cached_property
+    def _eligible(self) -> Bools:
+        return content_words(self._index) & (self._index.counter.feed_frequencies > 1)
+
+    def _make(self, feed: int) -> tuple[Ints, Ints]:
+        terms, counts = self._count_contexts(feed)
+        expected = self._index.counter.frequencies[terms] * (counts.sum() / self._index.manifest.tokens)
+        weights = np.log1p(counts) * np.log(counts / expected)
+        # Strictly above the cut, since ties there would be broken by term numbers.
+        cut = np.partition(weights, -_TERMS - 1)[-_TERMS - 1] if len(weights) > _TERMS else 0.0
+        kept = weights > max(cut, 0.0)
+        length = np.sqrt(np.sort(weights[kept] ** 2).sum())
+        return terms[kept].astype(np.int32), np.rint(weights[kept] / length * _UNIT).astype(np.int32)
+
+    def _count_contexts(self, feed: int) -> tuple[Ints, Ints]:
+        """Counts a term once for each pair of neighbours, so that a footer on every entry counts once."""
+        index, catalog = self._index, self._index.catalog
+        rows = catalog.extent_rows[catalog.feed_starts[feed] : catalog.feed_starts[feed + 1]]
+        bits = 63 - len(self._eligible).bit_length()
+        arrays = (index.base.tokens, index.recent.tokens, catalog.recent_terms, catalog.row_token_starts)
+        keys = _list_contexts(*arrays, rows, self._eligible, bits)
+        keys.sort()
+        terms = keys[_run_starts(keys)] >> bits
+        firsts = np.flatnonzero(_run_starts(terms))
+        return terms[firsts], np.append(firsts[1:], len(terms))[: len(firsts)] - firsts
+
+
+def _run_starts(values: Ints) -> Bools:
+    starts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+@compiled
+def _list_contexts(
+    base: Ints, recent: Ints, recent_terms: Ints, row_starts: Ints, rows: Ints, eligible: Bools, bits: int
+) -> Ints:
+    """For each occurrence of an eligible term: its number, above `bits` bits of a hash of its neighbours."""
+    size = 1
+    for row in rows:
+        size += row_starts[row + 1] - row_starts[row]
+    keys = np.empty(size, np.int64)
+    count = 0
+    for row in rows:
+        before, term, end = GAP, GAP, row_starts[row + 1]
+        for at in range(row_starts[row], end + 1):
+            after = GAP if at == end else base[at] if at < len(base) else recent_terms[recent[at - len(base)]]
+            context = before * 0x2545F4914F6CDD1D + after
+            keys[count] = term << bits | context & ((1 << bits) - 1)
+            # Stopwords are stepped over without a branch, which would often be mispredicted.
+            moves = (after != GAP) | (at == end)
+            count += moves & eligible[term]
+            before, term = (term if moves else before), (after if moves else term)
+    return keys[:count]
+
+
+@compiled
+def _add_products(terms: Ints, weights: Ints, owners: Ints, size: int) -> Ints:
+    """The upper half of the matrix of dot products, from postings sorted by term and owner."""
+    products = np.zeros((size, size), np.int32)
+    for at in range(len(terms)):
+        row, other = products[owners[at]], at + 1
+        while other < len(terms) and terms[other] == terms[at]:
+            row[owners[other]] += weights[at] * weights[other]
+            other += 1
+    return products

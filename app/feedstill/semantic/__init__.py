@@ -1,0 +1,1 @@
+"""Embeddings of feeds, for the `hybrid` system. Needs the `semantic` extra."""
