@@ -16,6 +16,8 @@ SYSTEMS = ("bm25", "cmu-feed", "cmu-feed-wiki", "cmu-entry", "cmu-entry-wiki", "
 EXAMPLE_TITLES = ("A starter from scratch", "Baking bread in a pot", "Shaping by the hundred")
 STREAM_START = 1_780_272_000
 """1 June 2026. Earlier entries are the tracker's past."""
+FALSE_ALARM = 0.05
+"""With so short a past, 1% would accept only what outscores all of it."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -82,20 +84,24 @@ def _show_evaluation(searcher: "feedstill.Searcher") -> None:
 
 
 def _show_tracking(index: "feedstill.Index") -> None:
-    from feedstill.filtering import Document, Past, TrackedTopic, Tracker
+    from feedstill.filtering import Document, Past, TrackedTopic, Tracker, TrackerSettings
 
     entries = sorted(index.entries(), key=lambda entry: entry.date or 0)
     past = [entry for entry in entries if (entry.date or 0) < STREAM_START]
     stream = {entry.id: entry for entry in entries[len(past) :]}
     examples = tuple(Document(entry.id, entry.contents) for entry in past if entry.title in EXAMPLE_TITLES)
     tracker = Tracker(
-        Past(Document(entry.id, entry.contents) for entry in past), [TrackedTopic("bread", examples=examples)]
+        Past(Document(entry.id, entry.contents) for entry in past),
+        [TrackedTopic("bread", examples=examples)],
+        TrackerSettings(false_alarm=FALSE_ALARM),
     )
     accepted = tracker.decide(Document(entry.id, entry.contents) for entry in stream.values())
 
     _heading("Is this new entry on my topic?")
     say(f"Tracking a topic from {len(examples)} examples: {'; '.join(EXAMPLE_TITLES)}.")
-    say(f"Of {len(stream)} later entries it accepts {len(accepted)}, at a false-alarm rate of 1%.\n")
+    say(
+        f"Of {len(stream)} later entries it accepts {len(accepted)}, at a false-alarm rate of {FALSE_ALARM:.0%}.\n"
+    )
     rows = ((stream[each.id].title, stream[each.id].feed_id, f"{each.probability:.2f}") for each in accepted)
     print_table(("entry", "feed", "probability"), rows, text_columns=2)
 
