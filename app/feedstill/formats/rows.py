@@ -6,6 +6,7 @@ comments are passed over, as is a title above the rows. A header that names the 
 
 import csv
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -41,9 +42,9 @@ _SHAPES = {
     "score": _NUMBER,
 }
 _QUOTED_OR_WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
+_COMMENTS = ("# ", "#\t", "##", "// ", "```")
 _SAMPLE_ROWS = 40
-# Few enough rows that they are gone again before the garbage collector looks at them.
-_BLOCK_ROWS = 256
+_BLOCK_CHARACTERS = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,11 @@ def read_table(path: PathArg, layouts: Sequence[str], *, unused: Sequence[str] =
 
     The last layout names the columns that a file must have. The `unused` ones are not kept.
     """
-    lines = read_text(path).split("\n")
+    text = read_text(path)
     shapes = [layout.split() for layout in layouts]
     expected = " or ".join(f"`{layout}`" for layout in layouts)
-    sample = list(islice(filled(lines), _SAMPLE_ROWS))
+    rows = (row for first, block in _blocks(text, 1) for row in filled(block.split("\n"), first))
+    sample = list(islice(rows, _SAMPLE_ROWS))
     if not sample:
         return Table(str(path), {name: [] for name in shapes[-1]}, [])
     _, separator, names, start = max(
@@ -86,11 +88,11 @@ def read_table(path: PathArg, layouts: Sequence[str], *, unused: Sequence[str] =
         raise InputError(path, f"expected the columns {expected}, but found {line.strip()[:80]!r}", number)
 
     table = Table(str(path), {name: [] for name in names if name and name not in unused}, [])
-    for first in range(start - 1, len(lines), _BLOCK_ROWS):
-        _add_block(table, lines[first : first + _BLOCK_ROWS], first + 1, separator, names)
+    for first, block in _blocks("".join(text.split("\n", start - 1)[start - 1 :]), start):
+        _add_block(table, block, first, separator, names)
     _check_preamble(table, [each for each in sample if each[0] < start], separator, names)
     for name in shapes[-1]:
-        if "" in table.columns[name]:
+        if not all(table.columns[name]):
             raise table.error(table.columns[name].index(""), f"the {name} is missing")
     if not "".join(topics := table.columns.get("topic", [])).isascii():
         topics[:] = [unicodedata.normalize("NFKC", topic) for topic in topics]
@@ -112,7 +114,7 @@ def one_column_each(ids: Sequence[str]) -> Sequence[str]:
 def filled(lines: Sequence[str], first: int = 1) -> Iterator[tuple[int, str]]:
     """The lines that are neither empty nor comments, with their numbers."""
     for number, line in enumerate(lines, first):
-        if line.strip(' \t,;|"\xa0\x1a') and not line.lstrip().startswith(("# ", "#\t", "##", "// ", "```")):
+        if line.strip(' \t,;|"\xa0\x1a') and not line.lstrip().startswith(_COMMENTS):
             yield number, line
 
 
@@ -177,23 +179,39 @@ def _fits(cells: Sequence[str], names: Sequence[str]) -> bool:
     )
 
 
-def _add_block(table: Table, lines: list[str], first: int, separator: str, names: list[str]) -> None:
-    text = "".join(lines)
-    plain = separator == WHITESPACE and '"' not in text and "# " not in text
-    rows = list(map(str.split, lines)) if plain else []
-    if set(map(len, rows)) == {len(names)}:
-        table.lines.extend(range(first, first + len(lines)))
+def _blocks(text: str, first: int) -> Iterator[tuple[int, str]]:
+    """Whole lines, a few hundred at a time, with the number of the first."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
+        yield first, text[start:end]
+        first, start = first + text.count("\n", start, end), end
+
+
+def _add_block(table: Table, block: str, first: int, separator: str, names: list[str]) -> None:
+    cells = _plain_cells(block, len(names)) if separator == WHITESPACE else []
+    if cells:
+        table.lines.extend(range(first, first + len(cells) // (len(names) + 1)))
     else:
-        rows = []
-        for number, line in filled(lines, first):
-            cells = split_cells(line, separator)
-            if len(cells) > len(names) or any(names[len(cells) :]):
+        for number, line in filled(block.split("\n"), first):
+            row = split_cells(line, separator)
+            if len(row) > len(names) or any(names[len(row) :]):
                 raise InputError(table.source, _misfit(line, names), number)
-            rows.append(cells + [""] * (len(names) - len(cells)))
+            cells += row + [""] * (len(names) + 1 - len(row))
             table.lines.append(number)
-    for name, column in zip(names, zip(*rows, strict=True), strict=False):
+    for place, name in enumerate(names):
         if name in table.columns:
-            table.columns[name].extend(column)
+            column = cells[place :: len(names) + 1]
+            # All but scores repeat, and one copy of each takes less memory and less time in dictionaries.
+            table.columns[name] += column if name == "score" else map(sys.intern, column)
+
+
+def _plain_cells(block: str, width: int) -> list[str]:
+    """All cells in one split, with a mark after each row; none unless every line is a plain, full row."""
+    if '"' in block or any(mark[0] in block and mark in block for mark in _COMMENTS):
+        return []
+    cells, rows = block.replace("\n", " \0 ").split(), block.count("\n")
+    return cells if len(cells) == rows * (width + 1) and cells[width :: width + 1] == ["\0"] * rows else []
 
 
 def _check_preamble(table: Table, above: list[tuple[int, str]], separator: str, names: list[str]) -> None:

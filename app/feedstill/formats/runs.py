@@ -97,13 +97,13 @@ def _are_ranks(numbers: Floats, topics: Iterable[Ints]) -> bool:
 
 
 def _rows_by_topic(topics: Sequence[str]) -> dict[str, Ints]:
-    rows: dict[str, list[int]] = defaultdict(list)
+    rows: dict[str, list[Ints]] = defaultdict(list)
     start = 0
     for topic, stretch in groupby(topics):
         end = start + len(list(stretch))
-        rows[topic].extend(range(start, end))
+        rows[topic].append(np.arange(start, end))
         start = end
-    return {topic: np.array(numbers) for topic, numbers in rows.items()}
+    return {topic: np.concatenate(stretches) for topic, stretches in rows.items()}
 
 
 def _report_repeat(table: Table, topic: str, rows: Sequence[int]) -> None:
