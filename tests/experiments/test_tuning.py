@@ -35,7 +35,8 @@ def test_the_grid_starts_at_the_systems_weights_and_keeps_those_not_searched():
 
 
 @pytest.mark.parametrize(
-    ("name", "measure"), [("cmu-feed", "MAP"), ("cmu-entry", "nDCG@5"), ("qld-rm3", "Bpref")]
+    ("name", "measure"),
+    [("default", "MAP"), ("cmu-feed", "MAP"), ("cmu-entry", "nDCG@5"), ("qld-rm3", "Bpref")],
 )
 def test_the_tuned_system_scores_what_tuning_reported(searcher, topics, name, measure):
     tuning = tune(searcher, topics, sample.QRELS, name, measure=measure)

@@ -25,7 +25,7 @@ def is_experiment(path: PathArg) -> bool:
 
 def load_experiment(path: PathArg) -> Experiment:
     settings = _read(path)
-    if settings.pop("format", FORMAT) != FORMAT:
+    if str(settings.pop("format", FORMAT)) != str(FORMAT):
         raise InputError(path, "was written by a newer feedstill; upgrade to read it")
     for key in ("systems", "inputs", "fields", "measures"):
         if isinstance(settings.get(key), str):

@@ -48,7 +48,7 @@ class Tuning:
         caption = (
             f"{len(self.evaluation.topics)} topics, {self.folds} folds, {self.points:,} sets of weights. "
             "Expect the cross-validated figure on new topics.\n"
-            f"Against untuned it wins {contrast.wins} topics and loses {contrast.losses} "
+            f"Topics won against untuned: {contrast.wins}, lost: {contrast.losses} "
             f"(p = {contrast.p:.4f}, {self.evaluation.method})."
         )
         return ResultTable(
