@@ -277,3 +277,8 @@ def test_limits(read, monkeypatch):
     assert list(fetches) == ["a"]
     reasons = ["larger than", "larger than", "rest of the file", "levels deep"]
     assert all(reason in skip for reason, skip in zip(reasons, skips, strict=True))
+
+
+def test_endless_blank_lines_are_refused(read):
+    with pytest.raises(InputError, match="blank lines"):
+        read({"f.gz": gzip.compress(b'{"id": "a", "text": "x"}' + b"\n" * 2_000_000)})

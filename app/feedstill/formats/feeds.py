@@ -16,7 +16,7 @@ from feedstill.model.feed import Fetch
 from feedstill.support.errors import InputError
 
 MAX_TAGS = 3_000_000
-"""Per XML feed. It bounds the memory that the tree takes."""
+"""Per XML feed, and as many character references. It bounds the memory that the tree takes."""
 MAX_DEPTH = 2048
 """Of nested elements. The limit is libxml2's."""
 MAX_BROKEN_CHARS = 8 << 20
@@ -65,8 +65,8 @@ def _read_xml(text: str, source: str) -> tuple[Draft, list[Draft]]:
     root = find_root(text)
     if root is None or root.kind not in FEED_ROOTS:
         raise InputError(source, why_not_a_feed(text))
-    if len(text) > MAX_TAGS and text.count("<") > MAX_TAGS:
-        raise InputError(source, f"has more than the limit of {MAX_TAGS:,} tags")
+    if len(text) > MAX_TAGS and max(text.count("<"), text.count("&")) > MAX_TAGS:
+        raise InputError(source, f"has more than the limit of {MAX_TAGS:,} tags or character references")
     # No parser ever sees the DOCTYPE, so none can fetch or expand what it declares.
     prolog, text = text[: root.start], text[root.start :]
     entities = _declared_entities(prolog, text, source)

@@ -20,6 +20,9 @@ from feedstill.formats.text import decode
 from feedstill.model.feed import Entry, Fetch
 from feedstill.support.errors import InputError
 
+MAX_BLANK_LINES = 1_000_000
+"""In a row. A small compressed file can hold billions."""
+
 _ALIASES = {
     **dict.fromkeys(("_id", "docid", "doc_id", "docno"), "id"),
     **dict.fromkeys(("content", "body"), "contents"),
@@ -72,12 +75,16 @@ def cut_lines(head: bytes, rest: Iterator[bytes], source: str) -> Iterator[Recor
     if b"}\r{" in head:  # Lines end as on an old Macintosh.
         chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
     lines = iter(partial(stream_of(chunks).readline, MAX_RECORD_BYTES + 1), b"")
+    last_filled = 0
     try:
         for number, line in enumerate(lines, 1):
             if len(line) > MAX_RECORD_BYTES:
                 raise InputError(source, TOO_LARGE, number)
             if not line.isspace():
+                last_filled = number
                 yield Record(source, line, "json", number)
+            elif number - last_filled > MAX_BLANK_LINES:
+                raise InputError(source, f"has over {MAX_BLANK_LINES:,} blank lines in a row", number)
     except ARCHIVE_DAMAGE as error:
         raise InputError(source, describe_damage(error)) from None
 
