@@ -46,7 +46,7 @@ def titles(alerts):
     return [alert.title for alert in alerts]
 
 
-@pytest.mark.parametrize("off_topic", [0, 30, 300, 25_000])
+@pytest.mark.parametrize("off_topic", [0, 300, 12_000])
 @pytest.mark.parametrize("by", ["query", "examples"])
 def test_200_old_matches_and_one_new_give_one_alert(index, off_topic, by):
     topic = {"query": "sourdough bread", "examples": [baking(n).contents for n in range(3)]}

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from lxml import etree
 from msgspec import Struct
 
-from feedstill.formats.addresses import shareable
 from feedstill.formats.xml_output import add_child, xml_document
 
 
@@ -34,8 +33,8 @@ def atom_document(feed_id: str, title: str, entries: Sequence[AtomEntry], create
         element = add_child(root, "entry")
         add_child(element, "id", entry.id)
         add_child(element, "title", entry.title, type="text")
-        if link := shareable(entry.link):
-            add_child(element, "link", href=link)
+        if entry.link.lower().startswith(("http://", "https://")):
+            add_child(element, "link", href=entry.link)
         add_child(add_child(element, "author"), "name", entry.author)
         add_child(element, "category", term=entry.category)
         add_child(element, "updated", _timestamp(entry.updated))

@@ -17,10 +17,11 @@ CALLS_AT_ONCE = 64
 MAX_REDIRECTS = 10
 
 # A host that has answered this often is up, so a feed of its that brings under _HEADWAY_BYTES in
-# _STALL_SECONDS is given up, and no longer holds back the others. Next time it gets the whole deadline.
+# a share of the deadline is given up, and no longer holds back the others. Next time it gets all of it.
 _PROVEN_AFTER = 10
 _HEADWAY_BYTES = 4096
-_STALL_SECONDS = 4.0
+_STALL_SECONDS = 3.0
+_STALL_SHARE = 0.15
 _REFUSALS_TO_BACK_OFF = 5
 _TICK_SECONDS = 0.1
 
@@ -142,7 +143,7 @@ class Downloader:
             raise DownloadError("left for the next run: its host is limiting requests", asked=False)
         transfer = _Transfer(bytearray())
         request = asyncio.create_task(_transfer(host.get(url, headers, addresses), transfer))
-        patience = max(_STALL_SECONDS, self._timeout / 5)
+        patience = max(_STALL_SECONDS, self._timeout * _STALL_SHARE)
         size, since = 0, clock.seconds
         try:
             while not request.done():

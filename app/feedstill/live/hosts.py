@@ -11,6 +11,8 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
+from feedstill.support.errors import FeedstillError
+
 type Address = IPv4Address | IPv6Address
 
 CALLS_PER_PUBLIC_HOST = 6
@@ -55,7 +57,10 @@ class Network:
     def transport(self, url: httpx.URL, proxy: str | None) -> httpx.AsyncBaseTransport:
         # Loading the certificates takes a while, and plain HTTP never looks at them.
         verify = _certificates() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        return httpx.AsyncHTTPTransport(verify=verify, proxy=proxy)
+        try:
+            return httpx.AsyncHTTPTransport(verify=verify, proxy=proxy)
+        except (ValueError, ImportError, httpx.InvalidURL):
+            raise FeedstillError(f"set {url.scheme}_proxy to the http:// address of a proxy") from None
 
 
 class Host:

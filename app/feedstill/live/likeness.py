@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from feedstill.filtering.counting import Matrix, count_terms, divide_rows, with_values
 from feedstill.filtering.topic import TrackedTopic
 from feedstill.index.analysis import Analyzer
-from feedstill.retrieval.feedback import function_words
+from feedstill.retrieval.function_words import function_words
 from feedstill.support.arrays import Bools, Floats
 
 _LEAST_COSINE = 0.2
@@ -47,7 +47,7 @@ class Likeness:
         query = self._own.vectors[:1] if self._own.vectors[:1].sum() else self._own.counts[:1]
         self._query = (query.toarray()[0] > 0).astype(np.float32)
         examples = self._own.vectors[self._examples]
-        total = examples.sum(axis=0)
+        total: Floats = examples.sum(axis=0)
         self._centre = total / (np.linalg.norm(total) or 1)
         self._threshold = max(
             _LEAST_COSINE, _SHARE_OF_EXAMPLES_COSINE * _cosine_to_the_others(examples, total)
@@ -56,7 +56,7 @@ class Likeness:
     def scores(self, texts: Wording) -> Floats:
         """1 or more for an evident match: most of the query's words, or wording close to the examples'."""
         onto = texts.aligned(self._own)
-        held = with_values(texts.counts, texts.counts.data > 0) @ (self._query @ onto)
+        held = with_values(texts.counts, np.ones_like(texts.counts.data)) @ (self._query @ onto)
         close = texts.vectors @ (self._centre @ onto)
         return np.asarray(np.maximum(held / (self._query.sum() // 2 + 1), close / self._threshold))
 

@@ -101,7 +101,8 @@ def _text(entry: StoredEntry) -> str:
 
 
 def _save(index: "feedstill.Index", watch: _Due, matches: _Matches) -> list[Alert]:
-    now, ids = int(time.time()), []
+    now = int(time.time())
+    ids: list[int] = []
     with transaction(index.path) as database:
         moved = database.execute(
             "UPDATE watches SET revision = ? WHERE uuid = ? AND revision = ?",
@@ -112,9 +113,10 @@ def _save(index: "feedstill.Index", watch: _Due, matches: _Matches) -> list[Aler
         for entry, score in sorted(matches, key=lambda match: (match[0].revision, match[0].date or 0)):
             feed = index.header(index.feed_number(entry.feed_id))
             about = (entry.id, feed.id, feed.title, entry.title, entry.link, entry.date, _text(entry))
-            ids += database.execute(
+            added = database.execute(
                 "INSERT OR IGNORE INTO alerts (watch, found, score, entry_id, feed_id, feed_title, title, "
                 "link, date, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                 (watch.topic.id, now, round(score, 3), *about),
             )
-        return alerts_numbered(database, [id for (id,) in ids])
+            ids += [id for (id,) in added]
+        return alerts_numbered(database, ids)
