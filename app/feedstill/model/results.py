@@ -47,7 +47,7 @@ class Results(Struct, frozen=True):
     hits: list[Hit]
     expansions: Expansions = Expansions()
     notice: str | None = None
-    """Why there are no hits."""
+    """Why there are no hits, or why they lack the query's words."""
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd

@@ -72,7 +72,6 @@ class Feedback(Settings, frozen=True):
 
     `shared` takes the distinctive terms that the feedback feeds have in common.
     """
-    entries_per_feed: Count | None = None
     eligible: Literal["content-words", "anserini"] = "content-words"
 
 
@@ -106,11 +105,11 @@ class Aggregation(Settings, frozen=True):
 class Peers(Settings, frozen=True):
     """Evidence from like feeds. It is added to the features' score, in units of its standard deviation."""
 
-    leaders: Count = 15
-    resemblance: Weight = 2.0
+    leaders: Count = 10
+    resemblance: Weight = 1.5
     """The weight of a feed's likeness to the `leaders` best feeds."""
     neighbours: Annotated[int, Meta(ge=1, le=100)] = 10
-    smoothing: Weight = 0.8
+    smoothing: Weight = 0.9
     """The weight of the mean score of a feed's nearest `neighbours`."""
     pool: Annotated[int, Meta(ge=2, le=5000)] = 300
     """In an index of over 2,000 feeds, only this many of the best are compared."""
@@ -127,12 +126,20 @@ class Fusion(Settings, frozen=True):
     normalisation: Normalisation = "minmax"
     rrf_k: Weight = 60.0
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The members' names, numbered where they are the same."""
+        names = [member.system.name for member in self.members]
+        return tuple(name if names.count(name) == 1 else f"{name}-{n}" for n, name in enumerate(names, 1))
+
 
 class System(Settings, frozen=True):
     name: str = "custom"
     depth: Count = 2000
     """How many candidate feeds Lucene finds. An index of no more feeds is scored whole."""
     weights: Weights = Weights(feed=1.0)
+    standardise: bool = False
+    """Each feature's scores become z-scores over the index before they are weighted."""
     scoring: Scoring = Scoring()
     dependence: Dependence = Dependence()
     feedback: Feedback = Feedback()

@@ -39,6 +39,10 @@ def describe(
     own = [slice(*groups.starts[place : place + 2]) for place in np.searchsorted(ascending, feeds)]
     # Newest first, so that it wins a tie.
     best = [groups.scope.members[part][::-1][best_first(values[part][::-1], entries_each)] for part in own]
+    if plan.system.peers or plan.system.weights.semantic:
+        # A feed can be found without any of the words. Its newest entries then show what it is about.
+        newest = (groups.scope.members[part][::-1][:entries_each] for part in own)
+        best = [chosen if len(chosen) else fallback for chosen, fallback in zip(best, newest, strict=True)]
     shown = iter(_entry_hits(index, list(index.entries(n for numbers in best for n in numbers)), plan, query))
 
     hits = []

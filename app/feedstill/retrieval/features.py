@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from msgspec.structs import astuple
@@ -17,7 +17,7 @@ from feedstill.retrieval.similarity import is_additive
 from feedstill.support.arrays import Bools, Floats, Ints
 
 FEATURES = Weights.__struct_fields__
-_LIFTED = 0.0
+_EXPANSIONS = ("rm", "wiki")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,10 @@ class FeatureScores:
     @property
     def ids(self) -> list[str]:
         return [self.feed_ids[feed] for feed in self.feeds.tolist()]
+
+    @property
+    def any_word_matches(self) -> bool:
+        return any(each.matched.any() for name, each in self.by_feature.items() if name != "semantic")
 
     @property
     def neutral(self) -> float:
@@ -103,16 +107,21 @@ class FeatureScores:
         return values, matched
 
     def _with_peers(self, values: Floats, matched: Bools, settings: Peers) -> Floats:
-        """A feed that lacks every word is still retrieved if its peers lift it well above the rest."""
+        """A feed that has none of the query's own words is retrieved only if it scores above the mean."""
         if not matched.any():
             return np.full(len(values), -np.inf)
         standard = self._graph.centre(values) / self._graph.spread(values)
         total = sum(self._graph.evidence(standard, matched, settings).values(), standard)
-        return np.where(matched | (total > _LIFTED), total, -np.inf)
+        return np.where(matched & self._asked_for | (total > 0), total, -np.inf)
 
     @cached_property
     def _own_weights(self) -> Floats:
         return np.array([astuple(self.system.weights)], np.float64)
+
+    @cached_property
+    def _asked_for(self) -> Bools:
+        direct = (each.matched for name, each in self.by_feature.items() if name not in _EXPANSIONS)
+        return reduce(np.logical_or, direct, np.zeros(len(self.feeds), bool))
 
     @cached_property
     def _graph(self) -> PeerGraph:

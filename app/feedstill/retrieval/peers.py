@@ -9,12 +9,14 @@ from feedstill.index.reader import Index
 from feedstill.index.segment import ENTRY
 from feedstill.model.system import Peers
 from feedstill.retrieval.profiles import Profiles
-from feedstill.retrieval.selection import best_first, margins
+from feedstill.retrieval.selection import best_first, margins, spread, z_scores
 from feedstill.support.arrays import Bools, Floats, Ints
 
 # Up to this size one graph of the whole index is cheaper than one for each query.
 _WHOLE_INDEX_UP_TO = 2000
 _ROUNDS = 2
+# A feed is its own neighbour at this cosine, so that faint likenesses to others cannot move it far.
+_OWN_VOICE = 0.1
 _ENTRIES_TO_BE_TRUSTED = 5
 
 
@@ -34,8 +36,7 @@ class PeerGraph:
         return centred
 
     def spread(self, scores: Floats) -> float:
-        """Never so small that rounding errors would become differences."""
-        return max(float(scores[self.feeds].std()), 1e-6)
+        return spread(scores[self.feeds])
 
     def evidence(self, scores: Floats, matched: Bools, settings: Peers) -> dict[str, Floats]:
         """What peers add to the standard scores of all feeds. Those outside the pool get the least."""
@@ -45,7 +46,7 @@ class PeerGraph:
             current = own + resemblance
             leaders, weights = margins(np.where(eligible, current, -np.inf), settings.leaders, 0.0)
             likeness = (weights[:, None] * self.likeness[leaders]).sum(axis=0) * self.trust
-            resemblance = settings.resemblance * (likeness - likeness.mean()) / max(likeness.std(), 1e-6)
+            resemblance = settings.resemblance * z_scores(likeness)
         nearby = ((own + resemblance)[self.neighbours] * self.neighbour_weights).sum(axis=1)
         parts = {"resemblance": resemblance, "neighbours": settings.smoothing * nearby * self.trust}
         for name, values in parts.items():
@@ -67,12 +68,13 @@ class PeerGraphs:
 
     def _make(self, feeds: Ints, count: int) -> PeerGraph:
         cosines = self._profiles.similarities(feeds)
-        count = min(count, len(feeds))
+        np.fill_diagonal(cosines, _OWN_VOICE)
+        count = min(count + 1, len(feeds))
         # Each pair's place goes into its low bits, so that ties at the cut are broken alike everywhere.
         keys = cosines.view(np.int32).astype(np.int64) << 32 | np.arange(len(feeds))
         neighbours = np.sort(np.partition(keys, -count)[:, -count:]) & 0xFFFFFFFF
         weights = np.take_along_axis(cosines, neighbours, axis=1).astype(np.float64) ** 2
-        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+        weights /= weights.sum(axis=1, keepdims=True)
         np.fill_diagonal(cosines, 1.0)
         trust = np.clip(np.diff(self._index.catalog.feed_starts)[feeds] - ENTRY, 1, _ENTRIES_TO_BE_TRUSTED)
         # The root lets many modest likenesses outweigh one strong one, such as a leader's to itself.

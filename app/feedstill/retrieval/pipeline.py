@@ -16,6 +16,7 @@ from feedstill.retrieval.feedback import FeedbackEstimator, WeightedTerms
 from feedstill.retrieval.peers import PeerGraphs
 from feedstill.retrieval.recurrence import score_recurrence
 from feedstill.retrieval.scoring import Scores, score
+from feedstill.retrieval.selection import z_scores
 from feedstill.retrieval.similarity import is_additive
 from feedstill.retrieval.small_document import SmallDocuments
 from feedstill.support.arrays import Floats, Ints
@@ -28,8 +29,7 @@ if TYPE_CHECKING:
 MAX_QUERY_CHARACTERS = 100_000
 # Finding a few feedback feeds takes far fewer candidates than a full ranking does.
 _CANDIDATES_PER_FEEDBACK_FEED = 20
-# Read as a logarithm of probability, so that it can be weighed against the other features.
-_NATS_PER_COSINE = 20.0
+# From here on a feed is retrieved by its meaning, even if it has none of the words.
 _RELATED_COSINE = 0.3
 
 
@@ -145,7 +145,9 @@ class Pipeline:
             by_feature["recurrence"] = score_recurrence(index, plan.plain, self._all_entries(False).scope)
         if system.weights.semantic and plan.has_words:
             cosines = self.vectors.cosines(plan.text)
-            by_feature["semantic"] = Scores(_NATS_PER_COSINE * cosines, cosines > _RELATED_COSINE)
+            by_feature["semantic"] = Scores(cosines, cosines > _RELATED_COSINE)
+        if system.standardise:
+            by_feature = {name: Scores(z_scores(s.values), s.matched) for name, s in by_feature.items()}
         return FeatureScores(system, feeds, index.feed_ids, by_feature, groups, self._graphs)
 
     def _analyze(self, text: str) -> Words:
@@ -158,7 +160,9 @@ class Pipeline:
         if depth < len(self.index):
             depth = min(depth, _CANDIDATES_PER_FEEDBACK_FEED * count)
         whole_feeds = System(depth=depth, weights=Weights(feed=1.0), scoring=system.scoring)
-        return self.score(Plan(whole_feeds, plain, {"feed": plain}), count, count).top(whole_feeds.weights, count)
+        return self.score(Plan(whole_feeds, plain, {"feed": plain}), count, count).top(
+            whole_feeds.weights, count
+        )
 
     def _relevance_model(self, plain: Query, system: System) -> WeightedTerms:
         return self.feedback.from_feeds(
@@ -184,7 +188,7 @@ class Pipeline:
 
 def compares_all_feeds(system: System) -> bool:
     """Whether the system uses evidence that Lucene cannot see, and so takes no candidates from it."""
-    return bool(system.peers or system.weights.recurrence or system.weights.semantic)
+    return bool(system.standardise or system.peers or system.weights.recurrence or system.weights.semantic)
 
 
 def _distinct_terms(query: Query) -> list[str]:

@@ -10,6 +10,7 @@ from feedstill.retrieval.function_words import content_words
 from feedstill.support.arrays import Bools, Floats, Ints, compiled
 
 _TERMS = 200
+_LEAST_SURPRISE = 2.0
 # Weights are whole numbers, whose sums do not depend on the order in which an index numbers its terms.
 _UNIT = 1 << 12
 _CACHED_PROFILES = 50_000
@@ -29,7 +30,7 @@ class Profiles:
         return cosines
 
     def shared_terms(self, feeds: Ints, importance: Floats) -> tuple[Ints, Floats]:
-        """Weighs a term by the pairs of feeds that share it, so one feed's names and habits count for nothing."""
+        """Weighs a term by the pairs of feeds that share it, so one feed's own names count for nothing."""
         terms, weights, owners = self._stack(feeds)
         distinct, places = np.unique(terms, return_inverse=True)
         votes = weights * importance[owners]
@@ -50,7 +51,7 @@ class Profiles:
     def _make(self, feed: int) -> tuple[Ints, Ints]:
         terms, counts = self._count_contexts(feed)
         expected = self._index.counter.frequencies[terms] * (counts.sum() / self._index.manifest.tokens)
-        weights = np.log1p(counts) * np.log(counts / expected)
+        weights = np.log1p(counts) * np.log(counts / (_LEAST_SURPRISE * expected))
         # Strictly above the cut, since ties there would be broken by term numbers.
         cut = np.partition(weights, -_TERMS - 1)[-_TERMS - 1] if len(weights) > _TERMS else 0.0
         kept = weights > max(cut, 0.0)
@@ -65,15 +66,7 @@ class Profiles:
         arrays = (index.base.tokens, index.recent.tokens, catalog.recent_terms, catalog.row_token_starts)
         keys = _list_contexts(*arrays, rows, self._eligible, bits)
         keys.sort()
-        terms = keys[_run_starts(keys)] >> bits
-        firsts = np.flatnonzero(_run_starts(terms))
-        return terms[firsts], np.append(firsts[1:], len(terms))[: len(firsts)] - firsts
-
-
-def _run_starts(values: Ints) -> Bools:
-    starts = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=starts[1:])
-    return starts
+        return _count_distinct(keys, bits)
 
 
 @compiled
@@ -81,22 +74,42 @@ def _list_contexts(
     base: Ints, recent: Ints, recent_terms: Ints, row_starts: Ints, rows: Ints, eligible: Bools, bits: int
 ) -> Ints:
     """For each occurrence of an eligible term: its number, above `bits` bits of a hash of its neighbours."""
-    size = 1
+    size = 2
     for row in rows:
-        size += row_starts[row + 1] - row_starts[row]
-    keys = np.empty(size, np.int64)
-    count = 0
+        size += row_starts[row + 1] - row_starts[row] + 1
+    # First the texts without their stopwords, with a gap around each. Branches would be mispredicted.
+    words, count = np.zeros(size, np.int64), 1
     for row in rows:
-        before, term, end = GAP, GAP, row_starts[row + 1]
-        for at in range(row_starts[row], end + 1):
-            after = GAP if at == end else base[at] if at < len(base) else recent_terms[recent[at - len(base)]]
-            context = before * 0x2545F4914F6CDD1D + after
-            keys[count] = term << bits | context & ((1 << bits) - 1)
-            # Stopwords are stepped over without a branch, which would often be mispredicted.
-            moves = (after != GAP) | (at == end)
-            count += moves & eligible[term]
-            before, term = (term if moves else before), (after if moves else term)
-    return keys[:count]
+        start, end = row_starts[row], row_starts[row + 1]
+        if start < len(base):
+            for term in base[start:end]:
+                words[count] = term
+                count += term != GAP
+        else:
+            for term in recent[start - len(base) : end - len(base)]:
+                words[count] = recent_terms[term]
+                count += term != GAP
+        words[count] = GAP
+        count += 1
+    keys, kept = np.empty(count, np.int64), 0
+    for at in range(1, count - 1):
+        context = words[at - 1] * 0x2545F4914F6CDD1D + words[at + 1]
+        keys[kept] = (words[at] << bits) | (context & ((1 << bits) - 1))
+        kept += eligible[words[at]]
+    return keys[:kept]
+
+
+@compiled
+def _count_distinct(keys: Ints, bits: int) -> tuple[Ints, Ints]:
+    """The terms of sorted keys, and how many different keys each has."""
+    terms, counts = np.empty(len(keys), np.int64), np.zeros(len(keys), np.int64)
+    place, last = -1, -1
+    for key in keys:
+        place += key >> bits != last >> bits
+        terms[place] = key >> bits
+        counts[place] += key != last
+        last = key
+    return terms[: place + 1], counts[: place + 1]
 
 
 @compiled

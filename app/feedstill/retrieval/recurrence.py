@@ -26,5 +26,7 @@ def score_recurrence(index: Index, query: Query, all_entries: Scope) -> Scores:
         returning = np.flatnonzero(having > 1)
         prior = _PRIOR_ENTRIES * (end - start) / max(1, len(all_entries))
         values[returning] += times / asked.total() * np.log1p((having[returning] - 1) / prior)
+    if not values.any():
+        return Scores(values, matched)
     further = np.maximum(np.diff(index.catalog.feed_starts) - ENTRY - 1, 0)
     return Scores(values - np.log1p(further / _PRIOR_ENTRIES), matched)

@@ -1,5 +1,6 @@
 """The Python API for retrieval."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -16,10 +17,10 @@ from feedstill.model.query import Query, Term
 from feedstill.model.query_syntax import format_query, parse_query
 from feedstill.model.results import Expansions, Results
 from feedstill.model.run import Ranking, Run, Topic
-from feedstill.model.system import Feedback, Scoring, System
+from feedstill.model.system import Feedback, Fusion, Scoring, System
 from feedstill.retrieval.evidence import describe
 from feedstill.retrieval.features import FeatureScores
-from feedstill.retrieval.fusion import fuse
+from feedstill.retrieval.fusion import collect_votes, fuse
 from feedstill.retrieval.pipeline import Pipeline, Plan, compares_all_feeds, weighted_leaves
 from feedstill.retrieval.systems import SystemArg, load_system
 from feedstill.support.errors import FeedstillError, PathArg
@@ -68,8 +69,8 @@ class Searcher:
             )
         if system.aggregation and compares_all_feeds(system):
             raise FeedstillError(
-                f"the system {system.name} scores entries, by [aggregation], while recurrence, semantic and "
-                "[peers] score whole feeds; make each a member of a [fusion]"
+                f"the system {system.name} scores entries, by [aggregation], while recurrence, semantic, "
+                "standardise and [peers] score whole feeds; make each a member of a [fusion]"
             )
         if system.weights.semantic:
             _ = self._pipeline.vectors
@@ -93,9 +94,11 @@ class Searcher:
             )
         if system.fusion is None:
             return self._results(text, plan, hits, entries)
-        ranking = self._rank(query, system, hits, without)
+        rankings = self._rank_members(query, system, system.fusion, hits, without)
+        ranking = _fuse(rankings, system.fusion).top(hits)
         feeds = np.array([self.index.feed_number(id) for id in ranking.ids], np.int64)
-        found = describe(self.index, plan, feeds, ranking.scores, [{} for _ in feeds], entries)
+        shares = _member_shares(rankings, system.fusion, ranking.ids)
+        found = describe(self.index, plan, feeds, ranking.scores, shares, entries)
         return Results(text, system.name, found, _expansions(plan), None if found else _NO_MATCH)
 
     def similar(self, feed_id: str, hits: int = 10, *, entries: int = 3) -> Results:
@@ -168,14 +171,13 @@ class Searcher:
             return self._pipeline.score(self._pipeline.plan(query, system, without), hits).rank(
                 system.weights, hits
             )
-        # To a fixed depth, so that asking for fewer hits does not change how scores are normalised.
-        rankings = [
-            self._rank(query, member.system, max(hits, system.depth), without) for member in fusion.members
-        ]
-        weights = [member.weight for member in fusion.members]
-        return fuse(
-            rankings, weights, method=fusion.method, normalisation=fusion.normalisation, rrf_k=fusion.rrf_k
-        ).top(hits)
+        return _fuse(self._rank_members(query, system, fusion, hits, without), fusion).top(hits)
+
+    def _rank_members(
+        self, query: str | Query, system: System, fusion: Fusion, hits: int, without: Collection[str]
+    ) -> list[Ranking]:
+        """To a fixed depth, so that asking for fewer hits does not change how scores are normalised."""
+        return [self._rank(query, each.system, max(hits, system.depth), without) for each in fusion.members]
 
     def _results(self, text: str, plan: Plan, hits: int, entries: int, leave_out: int = -1) -> Results:
         features = self._pipeline.score(plan, hits)
@@ -183,10 +185,28 @@ class Searcher:
         feeds, scores = feeds[feeds != leave_out][:hits], scores[feeds != leave_out][:hits]
         shares = list(map(features.shares, feeds.tolist(), scores.tolist()))
         found = describe(self.index, plan, feeds, scores, shares, entries)
-        return Results(text, plan.system.name, found, _expansions(plan), None if found else _NO_MATCH)
+        notice = _NO_MATCH if not found else None if features.any_word_matches else _BY_MEANING
+        return Results(text, plan.system.name, found, _expansions(plan), notice)
 
 
 _NO_MATCH = "No feed has any of these words."
+_BY_MEANING = "No feed has any of these words; these are the nearest in meaning."
+
+
+def _fuse(rankings: Sequence[Ranking], fusion: Fusion) -> Ranking:
+    weights = [member.weight for member in fusion.members]
+    return fuse(
+        rankings, weights, method=fusion.method, normalisation=fusion.normalisation, rrf_k=fusion.rrf_k
+    )
+
+
+def _member_shares(rankings: Sequence[Ranking], fusion: Fusion, ids: Sequence[str]) -> list[dict[str, float]]:
+    votes = collect_votes(rankings, fusion.method, fusion.normalisation, fusion.rrf_k)
+    weights = np.array([member.weight for member in fusion.members])
+    parts = weights[:, None] * votes.values
+    if fusion.method == "combmnz":
+        parts *= votes.listed[weights > 0].sum(axis=0)
+    return [dict(zip(fusion.names, parts[:, bisect_left(votes.ids, id)].tolist(), strict=True)) for id in ids]
 
 
 def _leading(system: System) -> System:

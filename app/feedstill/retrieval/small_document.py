@@ -1,4 +1,4 @@
-"""The small-document model of Elsas et al. (SIGIR 2008): P(feed) * sum of P(query | entry) * P(entry | feed)."""
+"""The small-document model (Elsas et al., 2008): P(feed) * sum of P(query | entry) * P(entry | feed)."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -41,7 +41,9 @@ class SmallDocuments:
                 rest = settings.feed_share * in_feed + (1 - settings.feed_share) * common
                 rest *= 1 - settings.entry_share
                 of_feeds += weight * np.log(rest)
-                of_entries[places] += weight * np.log1p(settings.entry_share * in_entry / rest[owners[places]])
+                of_entries[places] += weight * np.log1p(
+                    settings.entry_share * in_entry / rest[owners[places]]
+                )
                 matched |= in_feed > 0
                 background += weight * float(np.log(common))
         return Scores(of_entries + of_feeds[owners], matched[owners], background)

@@ -21,7 +21,7 @@ _MOST_CHARACTERS_PER_TOKEN = 20
 
 
 class Embedder:
-    """`model` is a folder or a name on Hugging Face. Texts are cut at `max_tokens`. Safe to share between threads."""
+    """`model` is a folder or a name on Hugging Face. Texts are cut at `max_tokens`. Thread-safe."""
 
     def __init__(self, model: str = DEFAULT_MODEL, max_tokens: int = 128) -> None:
         try:
@@ -49,7 +49,7 @@ class Embedder:
             raise FeedstillError(f"{model} is not a usable sentence-embedding model: {error}") from error
 
     def embed_one(self, text: str) -> Floats:
-        """Texts are never batched: a quantised network would make each vector depend on the rest of its batch."""
+        """Texts are never batched: in a quantised network a vector depends on the rest of its batch."""
         valid = text[: self._most_characters].encode(errors="replace").decode()
         ids = np.array([self._tokenizer.encode(valid).ids], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
@@ -93,19 +93,17 @@ def _model_files(model: str) -> tuple[Path, Path]:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
 
+    unavailable = FeedstillError(
+        f"the embedding model {model} is no folder, is not cached and cannot be downloaded from Hugging Face "
+        "in ONNX form; check its name and the connection, or use `feedstill index --semantic --model FOLDER`"
+    )
     try:
         for cached in (True, False):
-            for name in _NETWORKS:
-                with suppress(EntryNotFoundError):
-                    vocabulary = hf_hub_download(model, _TOKENIZER, local_files_only=cached)
-                    return Path(hf_hub_download(model, name, local_files_only=cached)), Path(vocabulary)
-    except Exception as error:
-        raise _unavailable(model) from error
-    raise _unavailable(model)
-
-
-def _unavailable(model: str) -> FeedstillError:
-    return FeedstillError(
-        f"the embedding model {model} is not a folder, is not cached and cannot be downloaded from Hugging Face "
-        "in ONNX form; check its name and your connection, or use `feedstill index --semantic --model FOLDER`"
-    )
+            with suppress(EntryNotFoundError):
+                vocabulary = Path(hf_hub_download(model, _TOKENIZER, local_files_only=cached))
+                for name in _NETWORKS:
+                    with suppress(EntryNotFoundError):
+                        return Path(hf_hub_download(model, name, local_files_only=cached)), vocabulary
+    except Exception as error:  # Those of the hub, of its HTTP library and of the disk.
+        raise unavailable from error
+    raise unavailable

@@ -14,7 +14,7 @@ from feedstill.support.arrays import Floats, Ints, ranges, starts_of
 from feedstill.support.errors import DamagedIndexError, FeedstillError, PathArg
 from feedstill.support.progress import show_progress
 
-ENTRIES_PER_FEED = 32
+ENTRIES_PER_FEED = 24
 _CHARACTERS = 180
 # A plain document, which is a feed of one entry, has nothing else to go by.
 _DOCUMENT_CHARACTERS = 720
@@ -94,6 +94,7 @@ class _Sample:
         first[heads] = index.rows(self._extents[heads] - TITLE + DESCRIPTION)["text"]
         sizes = np.diff(self._starts)
         self._cuts = np.repeat(np.where(sizes == 2, _DOCUMENT_CHARACTERS, _CHARACTERS), sizes)
+        self._cuts[heads] = _CHARACTERS
         self._has_header = (first[heads] | second[heads]) > 0
         # Texts are known by their digests, so an edited entry is embedded again and a repeated one is not.
         digests = first * np.uint64(0x9E3779B97F4A7C15) + second + self._cuts.astype(np.uint64)
