@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,11 +16,14 @@ from feedstill.live.responses import Received
 from feedstill.live.roster import Roster, address_key
 from feedstill.live.subscriptions import FeedState, save_states
 from feedstill.model.feed import Fetch, Skipped
+from feedstill.model.system import AnalyzerSettings
 from feedstill.support.errors import PathArg
 
 BATCH_BYTES = 64 << 20
 """Of downloaded XML. It bounds the memory used, and the work that a crash loses."""
 
+# This process has warmed up during the downloads; each worker would have to start from cold.
+_WORTH_WORKERS_BYTES = 24 << 20
 _UNMISTAKABLE_LENGTH = 16
 
 
@@ -60,6 +63,7 @@ class Intake:
         state.title, state.link, state.succeeded = fetch.title or state.title, fetch.link or state.link, now
         self._fetches.append(replace(fetch, feed_id=state.id, url=url, title=state.title))
         self._bytes += len(body)
+        _warm_up(self._index.manifest.analyzer if self._index else AnalyzerSettings())
 
     def settle(self, state: FeedState) -> None:
         """Saves `state` once all that was parsed so far is in the index."""
@@ -75,7 +79,8 @@ class Intake:
 
     def flush(self) -> None:
         if self._fetches:
-            report = feedstill.add_fetches(self._fetches, self.index_dir)
+            threads = 1 if self._bytes < _WORTH_WORKERS_BYTES else None
+            report = feedstill.add_fetches(self._fetches, self.index_dir, threads=threads)
             self.new_entries += report.new_entries
             self.edited_entries += report.edited_entries
             self.skipped += report.skipped
@@ -112,6 +117,14 @@ class Intake:
     @cached_property
     def _ids_by_address(self) -> dict[str, str]:
         return {address_key(feed.url): feed.id for feed in self._unsubscribed.values() if feed.url}
+
+
+@cache
+def _warm_up(settings: AnalyzerSettings) -> None:
+    """Starts Java and Numba while other feeds are still on their way."""
+    from feedstill.index.analysis import get_analyzer
+
+    get_analyzer(settings).analyze("feed")
 
 
 def _without_tokens(body: bytes, url: str) -> bytes:
