@@ -55,7 +55,7 @@ def test_redirect_chains_are_followed_and_loops_lead_nowhere(tmp_path):
 @pytest.mark.parametrize("threads", [1, 2])
 def test_files_parts_and_workers_change_nothing(tmp_path, monkeypatch, threads):
     whole = built(tmp_path, dump(*PAGES)).manifest
-    monkeypatch.setattr(build, "_SMALLEST_PART", 1)
+    monkeypatch.setattr(build, "_LETTERS_PER_PART", 1)
     wiki = built(tmp_path, dump(*PAGES[:4]), dump(*PAGES[4:]), threads=threads)
     assert links_of(wiki, 3) == LINKS
     assert found(wiki, "other") == [2]

@@ -19,7 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_analyzer(parser)
     options.add_threads(parser)
     options.add_json(parser)
-    parser.epilog = "Without --language, --stemmer or --keep-accents, the dump's own language is used."
+    parser.epilog = (
+        "Without --language, --stemmer or --keep-accents, the dump's own language is used. "
+        "Without --threads, at most 8 cores are."
+    )
 
 
 def run(args: argparse.Namespace) -> None:

@@ -24,9 +24,11 @@ from feedstill.wiki.index import KIND, REPLACED, TEXT, WikiManifest, read_wiki_m
 from feedstill.wiki.parts import Part, Task, write_part
 from feedstill.wiki.titles import Titles
 
-# Parts start small, so that every core soon has work, and grow, so that a full dump has few of them.
-_SMALLEST_PART, _LARGEST_PART = 6_000_000, 24_000_000
+# Each part analyses its own vocabulary and becomes a Lucene segment, so larger parts are cheaper.
+_LETTERS_PER_PART = 24_000_000
 _LETTERS_PER_PAGE = 200
+# Each worker holds a JVM and a part. This many stay within 16 GB.
+_MOST_DEFAULT_WORKERS = 8
 
 
 def build_wiki(
@@ -44,7 +46,7 @@ def build_wiki(
     `links`.
     """
     files, directory = _dump_files(dumps), Path(index_dir)
-    threads = threads or core_count()
+    threads = threads or min(core_count(), _MOST_DEFAULT_WORKERS)
     with writing(directory):
         _clear_unfinished_builds(directory)
         folder, scratch = directory / folder_name("wiki"), directory / folder_name("scratch")
@@ -134,13 +136,13 @@ def _write_parts(
 
 def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
     batch: list[Page] = []
-    size = total = 0
+    size = 0
     for page in pages:
         batch.append(page)
         size += len(page.wikitext) + _LETTERS_PER_PAGE
-        if size >= min(max(total // 16, _SMALLEST_PART), _LARGEST_PART):
+        if size >= _LETTERS_PER_PART:
             yield batch
-            batch, size, total = [], 0, total + size
+            batch, size = [], 0
     if batch:
         yield batch
 
