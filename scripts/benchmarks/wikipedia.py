@@ -13,7 +13,7 @@ from benchmarks import wikipedia_graph, wikipedia_peer
 from benchmarks.harness import THREADS, Bench, Row, Usage, feedstill, time_call, time_process
 from feedstill import Searcher, read_topics
 from feedstill.formats.mediawiki import read_pages
-from feedstill.formats.wikitext import parse_wikitext
+from feedstill.formats.wikitext import Link, parse_wikitext
 from feedstill.index.jvm import anserini_jar, java_program
 
 FULL_DUMP_ARTICLES = 7_000_000
@@ -57,7 +57,7 @@ def _agreement(dump: Path, peer_links: Path) -> float:
             # The peer leaves trailing letters out, as Chinese wikis do.
             ours = Counter(parse_wikitext(page.wikitext, replace(page.site, language="zh"))[1])
             theirs = Counter(
-                (title, " ".join((label or target.strip().removeprefix(":")).split()))
+                Link(title, " ".join((label or target.strip().removeprefix(":")).split()))
                 for target, label in json.loads(line)
                 if (title := page.site.article_title(target))
             )
