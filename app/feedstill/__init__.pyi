@@ -1,5 +1,12 @@
 from .corpus.records import StoredEntry as StoredEntry
 from .corpus.records import StoredFeed as StoredFeed
+from .filtering.past import Past as Past
+from .filtering.pseudo_labels import pseudo_label as pseudo_label
+from .filtering.pseudo_labels import rank_documents as rank_documents
+from .filtering.settings import TrackerSettings as TrackerSettings
+from .filtering.topic import Document as Document
+from .filtering.topic import TrackedTopic as TrackedTopic
+from .filtering.tracker import Tracker as Tracker
 from .formats.qrels import read_qrels as read_qrels
 from .formats.runs import read_run as read_run
 from .formats.runs import write_run as write_run

@@ -118,10 +118,8 @@ def _label(ranking: "Ranking", args: argparse.Namespace) -> dict[str, int]:
     if args.output:
         filtering.write_labels(args.topic, labels, args.output)
     ones = sum(labels.values())
-    notice(
-        f"labelled 1: {ones:,}, labelled 0: {len(labels) - ones:,}, "
-        f"left out: {len(ranking) - len(labels):,}; scores run from {ranking.scores[0]:.4g} to {ranking.scores[-1]:.4g}"
-    )
+    notice(f"labelled 1: {ones:,}, labelled 0: {len(labels) - ones:,}, of {len(ranking):,} documents")
+    notice(f"the scores run from {ranking.scores[0]:.4g} to {ranking.scores[-1]:.4g}")
     return labels
 
 

@@ -22,6 +22,8 @@ _LIKENESS_POWER = 3.0
 _EVEN_LIKENESS = 0.55
 _LEAST_WEIGHT = 0.5
 """Some of the top scorers are off topic however sure we are, so all have a part in the deviation."""
+_SURENESS = 2.0
+"""A stated prior says how many are on the topic, which leaves less doubt about which."""
 _ROUNDS = 4
 _HIGHEST_SCORE = 100
 
@@ -79,19 +81,18 @@ class Scale:
         middle = scores[len(scores) // 2]
         lead = max(best_example - middle, 1e-9)
         likeness = _LIKENESS_POWER * np.log(np.maximum((scores - middle) / lead / _EVEN_LIKENESS, 1e-9))
-        off_topic = np.ones(len(scores))
+        off_topic: Floats = np.ones(len(scores))
         for _ in range(_ROUNDS):
-            weights = np.maximum(off_topic, _LEAST_WEIGHT)
+            weights = np.maximum(off_topic, _LEAST_WEIGHT) if prior is None else off_topic
             mean = np.average(scores, weights=weights)
             variance = np.average((scores - mean) ** 2, weights=weights)
             # The floor gives a scale to a topic whose words the past lacks.
             deviation = math.hypot(math.sqrt(variance), lead / _HIGHEST_SCORE)
             standard = (scores - mean) / deviation
             if prior is None:
-                share = min(max(1 - off_topic.mean(), USUAL_PRIOR), 0.5)
-                off_topic = 1 - _logistic(_evidence(standard) + likeness + _log_odds(share))
+                off_topic = 1 - _logistic(_evidence(standard) + likeness + _log_odds(USUAL_PRIOR))
             else:
-                off_topic = 1 - _with_mean(_evidence(standard), prior)
+                off_topic = 1 - _with_mean(_SURENESS * _evidence(standard), prior)
         return cls(float(mean), deviation, threshold(standard, off_topic, false_alarm))
 
 
@@ -103,7 +104,7 @@ def _with_mean(log_odds: Floats, mean: float) -> Floats:
 
 
 def _evidence(standard: Floats) -> Floats:
-    return _SLOPE * (np.arcsinh(standard) - _EVEN)
+    return np.asarray(_SLOPE * (np.arcsinh(standard) - _EVEN))
 
 
 def _log_odds(probability: float) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from feedstill.index.analysis import GAP, Analyzer, Tokens
-from feedstill.support.arrays import Floats, Ints, compiled
+from feedstill.support.arrays import Bools, Floats, Ints, compiled
 
 type Matrix = csr_array[np.float32]
 
@@ -22,7 +22,7 @@ def count_terms(texts: Sequence[str], analyzer: Analyzer, pairs: bool) -> tuple[
     return tokens.terms + names[1:], counts
 
 
-def with_values(matrix: Matrix, values: Floats) -> Matrix:
+def with_values(matrix: Matrix, values: Floats | Bools) -> Matrix:
     """The same cells with other values."""
     return csr_array((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), matrix.shape)
 

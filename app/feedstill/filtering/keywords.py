@@ -30,7 +30,7 @@ class KeywordModel(Model):
 
     def learn(self, training: TrainingSet) -> tuple[Floats, Floats]:
         weights = training.steer(training.spread(self._keywords(training)))
-        scores = self.score_past(weights)
+        scores = self.score_past(weights[: len(self._as_if_new)] * self._as_if_new)
         if not self.settings.mine:
             return weights, scores
         reference = training.reference
@@ -60,7 +60,7 @@ class KeywordModel(Model):
         total = training.spread(training.support + _NEGATIVE_COUNT * training.opposition) + _SMOOTHING
         total[known] += self.past.holders
         # A document of the past must not vouch for itself, or it would outscore its like in the stream.
-        per_other = idf / (total[known] - 1)
+        per_other = idf * self._rarer**2 / (total[known] - 1)
         scores = self.score_past(on_topic[known] * per_other)
         scores[mined] -= rows @ ((on_topic[known] > 0) * per_other)
         return on_topic / total * training.widened(idf), scores
@@ -69,6 +69,19 @@ class KeywordModel(Model):
         counts = bags.counts
         values = counts.data / (counts.data + _SATURATION) * self.past.idf[bags.columns][counts.indices]
         return with_values(counts, values), with_values(counts, values**2) @ bags.is_word.astype(np.float32)
+
+    @cached_property
+    def _as_if_new(self) -> Floats:
+        """How much more a keyword would weigh if a document of the past did not count towards its statistics.
+
+        Without this a small past scores lower than the stream, and false alarms exceed their rate.
+        """
+        burstier = (self.past.holders + 2) / (self.past.holders + 1)
+        return np.asarray(self._rarer * (self._rarer**2 * burstier**_BURST_POWER) ** _SHARPNESS)
+
+    @cached_property
+    def _rarer(self) -> Floats:
+        return self.past.idf_of(self.past.holders - 1) / self.past.idf
 
     @cached_property
     def _pivot(self) -> float:

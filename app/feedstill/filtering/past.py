@@ -25,6 +25,7 @@ UNKNOWN = GAP
 _DEFAULT_ANALYZER = AnalyzerSettings()
 _LETTER = re.compile(r"[^\W\d_]")
 _COLLOCATION_DICE = 0.1
+_IDF_SMOOTHING = 3
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Past:
         self.bags = Bags(terms, counts, np.arange(len(terms)), _are_words(terms))
         self._columns = {term: column for column, term in enumerate(terms)}
         self.holders = holders(counts)
-        self.idf: Floats = np.log((len(self) + 2) / (self.holders + 1))
+        self.idf = self.idf_of(self.holders)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -87,6 +88,9 @@ class Past:
         is_word[unknown] = _are_words(compress(terms, unknown.tolist()))
         return Bags(terms, counts, columns, is_word)
 
+    def idf_of(self, holders: Floats) -> Floats:
+        return np.log((len(self) + 2 * _IDF_SMOOTHING) / (holders + _IDF_SMOOTHING))
+
     def without(self, texts: Iterable[str]) -> Bools:
         """For each document, whether it is none of these texts."""
         others = np.ones(len(self), np.bool_)
@@ -105,7 +109,7 @@ class Past:
     @cached_property
     def burstiness(self) -> Floats:
         """The chance that a document which uses a term uses it again: high for words that name a subject."""
-        repeaters = with_values(self.bags.counts, self.bags.counts.data > 1).sum(axis=0)
+        repeaters: Floats = with_values(self.bags.counts, self.bags.counts.data > 1).sum(axis=0)
         return np.asarray((repeaters + 0.5) / (self.holders + 2))
 
     @cached_property
@@ -125,7 +129,7 @@ def _select(terms: list[str], counts: Matrix, kept: list[bool]) -> tuple[list[st
 
 
 def _worth_keeping(terms: list[str], holders: Floats, pairs: Pairs) -> list[bool]:
-    frequency = dict(zip(terms, holders.tolist(), strict=True))
+    frequency: dict[str, float] = dict(zip(terms, holders.tolist(), strict=True))
     least_dice = _COLLOCATION_DICE if pairs == "collocations" else 0
 
     def is_kept(pair: str) -> bool:

@@ -61,6 +61,10 @@ def rank_documents(
         report = build_index(inputs, Path(folder, "index"), analyzer=analyzer or system.analyzer)
         for skipped in report.skipped:
             on_skip(skipped)
+        if _uses_embeddings(system):
+            from feedstill.semantic.vectors import embed_index
+
+            embed_index(Path(folder, "index"))
         searcher = Searcher(Path(folder, "index"), wiki)
         if not any(searcher.index.analyzer.analyze(query)):
             raise FeedstillError(f"the query {query!r} has no searchable words, only stopwords or signs")
@@ -144,6 +148,12 @@ def write_scores(ranking: Ranking, path: PathArg) -> None:
 def write_labels(topic: str, labels: Mapping[str, int], path: PathArg) -> None:
     """Rows of `topic docid label`, which `track --examples` reads."""
     _write_rows((f"{one_column(topic)} {one_column(id)} {label}" for id, label in labels.items()), path)
+
+
+def _uses_embeddings(system: System) -> bool:
+    if system.fusion is None:
+        return system.weights.semantic > 0
+    return any(_uses_embeddings(member.system) for member in system.fusion.members)
 
 
 def _round_between(low: float, high: float) -> float:

@@ -1,5 +1,6 @@
 """Documents and example rows from files, and streams in batches."""
 
+import sys
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
@@ -83,7 +84,7 @@ def as_they_arrive(documents: Iterable[Document]) -> Iterator[list[Document]]:
     """Batches of whatever has come so far, so that no document waits for the next."""
     waiting: Queue[Document | Exception | None] = Queue(_WAITING_DOCUMENTS)
 
-    def read() -> None:
+    def read(_stdin: object) -> None:
         try:
             for document in documents:
                 waiting.put(document)
@@ -91,7 +92,8 @@ def as_they_arrive(documents: Iterable[Document]) -> Iterator[list[Document]]:
         except Exception as error:
             waiting.put(error)
 
-    threading.Thread(target=read, daemon=True).start()
+    # Python aborts if it frees standard input at exit during a read. The thread's reference prevents that.
+    threading.Thread(target=read, args=(sys.stdin,), daemon=True).start()
     while True:
         items = [waiting.get()]
         with suppress(Empty):

@@ -23,7 +23,7 @@ _MODELS: Mapping[ModelName, Callable[[Past, TrackerSettings], Model]] = {
     "logistic": Logistic,
 }
 _DEFAULT_SETTINGS = TrackerSettings()
-_ADAPTATION_SCORE = 8.0
+_ADAPTATION_SCORE = 12.0
 _ADAPTATION_MEMORY = 8
 
 type Judge = Callable[[str, Document], bool | None]
@@ -85,7 +85,7 @@ class Tracker:
         for topic in topics:
             if topic.id in self._learnt:
                 raise FeedstillError(f"two topics have the id {topic.id}; rename one")
-            self._learn(topic)
+            self._learnt[topic.id] = self._learn(topic)
 
     @property
     def topics(self) -> dict[str, TrackedTopic]:
@@ -128,7 +128,7 @@ class Tracker:
         """Learn the topic again with this document as an example or as a negative."""
         learnt = self._find(topic_id)
         recent = tuple(text for text in learnt.recent if text != document.text)
-        self._learn(learnt.topic.with_feedback(document, relevant), recent)
+        self._learnt[topic_id] = self._learn(learnt.topic.with_feedback(document, relevant), recent)
 
     def terms(self, topic_id: str, count: int = 20) -> list[tuple[str, float]]:
         """The topic's weightiest words; the first has weight 1."""
@@ -162,7 +162,7 @@ class Tracker:
             raise FeedstillError(f"no topic {topic_id} is tracked; there are {', '.join(self._learnt)}")
         return self._learnt[topic_id]
 
-    def _learn(self, topic: TrackedTopic, recent: tuple[str, ...] = ()) -> None:
+    def _learn(self, topic: TrackedTopic, recent: tuple[str, ...] = ()) -> _Learnt:
         found = [] if topic.examples else self._labeller.examples(topic)
         training = TrainingSet(topic, self.past, [*found, *recent])
         check_past(topic.id, int(training.reference.sum()), self.settings.false_alarm)
@@ -171,7 +171,7 @@ class Tracker:
         scale = Scale.fit(
             past_scores[training.reference], best_example, self.settings.false_alarm, self.settings.prior
         )
-        self._learnt[topic.id] = _Learnt(topic, recent, weights, training.novel_terms, scale)
+        return _Learnt(topic, recent, weights, training.novel_terms, scale)
 
     def _next_lesson(
         self,
@@ -190,7 +190,8 @@ class Tracker:
                 self.feedback(id, documents[row], relevant)
                 return row + 1
             if self.settings.adapt and scores[row] > _ADAPTATION_SCORE:
-                self._learn(learnt.topic, (*learnt.recent, documents[row].text)[-_ADAPTATION_MEMORY:])
+                recent = (*learnt.recent, documents[row].text)[-_ADAPTATION_MEMORY:]
+                self._learnt[id] = self._learn(learnt.topic, recent)
                 return row + 1
         return 0
 

@@ -35,7 +35,9 @@ class TrainingSet:
         sizes = [len(topic.examples), len(topic.negatives), len(found), len(named)]
         self.positive: Floats = np.repeat(np.array([1, 0, _TRUST_IN_FOUND, 0], np.float32), sizes)
         """How much each row of `bags` counts as an example."""
-        share = min(_NEGATIVES_PER_EXAMPLE * max(self.positive.sum(), 1) / max(len(topic.negatives), 1), 1)
+        share = min(
+            _NEGATIVES_PER_EXAMPLE * max(float(self.positive.sum()), 1) / max(len(topic.negatives), 1), 1
+        )
         self.negative: Floats = np.repeat(np.array([0, share, 0, 0], np.float32), sizes)
         """And as a negative. However many there are, they must not drown the examples."""
         holds = with_values(bags.counts, bags.is_word[bags.counts.indices])
@@ -121,6 +123,7 @@ class PseudoLabeller:
     @cached_property
     def _saturated(self) -> csc_array[np.float32]:
         counts = self._past.bags.counts.tocsc()
-        lengths = counts.sum(axis=1)
-        counts.data /= counts.data + 1.2 * (0.25 + 0.75 * lengths[counts.indices] / lengths.mean())
+        lengths: Floats = counts.sum(axis=1)
+        relative = lengths[counts.indices] * len(lengths) / lengths.sum()
+        counts.data /= counts.data + 1.2 * (0.25 + 0.75 * relative)
         return counts
