@@ -45,7 +45,7 @@ def single_requests(name: str, index: Path, topics: Path) -> Iterator[Row]:
         yield Row(f"`serve` until its first page, {name}", time.perf_counter() - start)
         for job, path, requests in [
             ("Search page", "/", queries),
-            ("Search page again", "/", queries),
+            ("Search page, remembered", "/", queries),
             ("`/api/search`, 20 hits", "/api/search", [query | {"hits": "20"} for query in queries]),
             ("Feeds like this", "/similar", [{"feed": id} for id in feeds]),
             ("A feed's page", "/feed", [{"id": id} for id in feeds]),

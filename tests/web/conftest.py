@@ -92,7 +92,7 @@ def post_news(index):
 @pytest.fixture
 def wait_until():
     def wait(condition):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline
             time.sleep(0.05)

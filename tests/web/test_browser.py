@@ -80,7 +80,7 @@ def test_watching(visit, serve, index, post_news):
 
 
 def test_markup_in_feeds_and_queries_stays_text(visit, client):
-    page = visit(client, "/?q=quokka+<img+src=x+onerror=alert(1)>")
+    page = visit(client, "/?q=quokka+<img+src=x+onerror=alert(1)>&system=bm25")
     expect(page.locator(".hit h2").first).to_contain_text("<script>document.title='run'</script>")
     expect(page.locator("h1")).to_contain_text("<img src=x onerror=alert(1)>")
     expect(page.locator("main img, main script, a[href*='javascript:' i]")).to_have_count(0)

@@ -98,10 +98,8 @@ def _show_tracking(index: "feedstill.Index") -> None:
     accepted = tracker.decide(Document(entry.id, entry.contents) for entry in stream.values())
 
     _heading("Is this new entry on my topic?")
-    say(f"Tracking a topic from {len(examples)} examples: {'; '.join(EXAMPLE_TITLES)}.")
-    say(
-        f"Of {len(stream)} later entries it accepts {len(accepted)}, at a false-alarm rate of {FALSE_ALARM:.0%}.\n"
-    )
+    say(f"Tracking a topic from {len(examples)} entries: {'; '.join(EXAMPLE_TITLES)}.")
+    say(f"Of {len(stream)} later ones it accepts {len(accepted)}, allowing {FALSE_ALARM:.0%} false alarms.\n")
     rows = ((stream[each.id].title, stream[each.id].feed_id, f"{each.probability:.2f}") for each in accepted)
     print_table(("entry", "feed", "probability"), rows, text_columns=2)
 

@@ -32,15 +32,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from feedstill import web
+    from feedstill.web import create_app, listen, make_server
 
-    with web.listen(args.port) as listener:
-        app = web.create_app(args.index, wiki=args.wiki, systems=args.system, judgments=args.judgments)
-        # Otherwise each full collection walks every library that was imported, and holds up all requests.
-        gc.freeze()
+    # Otherwise each full collection walks every library that was imported, and holds up all requests.
+    gc.freeze()
+    with listen(args.port) as listener:
+        app = create_app(args.index, wiki=args.wiki, systems=args.system, judgments=args.judgments)
         notice(f"Serving {args.index} at http://127.0.0.1:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
         with suppress(KeyboardInterrupt):
-            web.make_server(app).run([listener])
+            make_server(app).run([listener])
 
 
 def _port(text: str) -> int:

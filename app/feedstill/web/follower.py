@@ -1,5 +1,6 @@
 """Follows the index and the wiki as they are rebuilt, in the background."""
 
+import gc
 import logging
 import threading
 from collections.abc import Iterator, Mapping
@@ -9,6 +10,7 @@ from pathlib import Path
 from feedstill import Searcher
 from feedstill.index.storage import MANIFEST, has_index
 from feedstill.model.system import System
+from feedstill.semantic.store import VECTORS
 from feedstill.support.errors import FeedstillError
 from feedstill.web.snapshot import Snapshot
 
@@ -25,6 +27,11 @@ class Follower:
 
     def __init__(self, index_dir: Path, wiki_dir: Path | None, systems: Mapping[str, System]) -> None:
         self._index_dir, self._wiki_dir, self._systems = index_dir, wiki_dir, systems
+        self._files = [
+            index_dir / MANIFEST,
+            index_dir / VECTORS,
+            *([wiki_dir / MANIFEST] if wiki_dir else []),
+        ]
         self._opening = threading.Lock()
         self._snapshot: Snapshot | None = None
         self._tried: object = None
@@ -48,7 +55,12 @@ class Follower:
             thread.join()
 
     def _follow(self, stop: threading.Event) -> None:
+        seen = self._tried
         while not stop.wait(_POLL_SECONDS):
+            if seen != self._tried:
+                seen = self._tried
+                # A searcher is a cycle of references, and would keep a replaced index's files on disk.
+                gc.collect()
             try:
                 self._refresh()
             except (FeedstillError, OSError) as error:
@@ -57,7 +69,7 @@ class Follower:
     def _refresh(self, *, retry: bool = False) -> Snapshot | None:
         """An index that would not open is tried again once it changes or, with `retry`, if none is open."""
         with self._opening:
-            stamps = [_stamp(folder) for folder in (self._index_dir, self._wiki_dir) if folder]
+            stamps = list(map(_stamp, self._files))
             if stamps != self._tried or (retry and self._snapshot is None):
                 self._tried = stamps
                 if has_index(self._index_dir):
@@ -67,10 +79,10 @@ class Follower:
             return self._snapshot
 
 
-def _stamp(index_dir: Path) -> tuple[int, int] | None:
-    """Changes with every build, since each one replaces the manifest."""
+def _stamp(file: Path) -> tuple[int, int] | None:
+    """Changes whenever the file is replaced, as these are at the end of every build."""
     try:
-        status = (index_dir / MANIFEST).stat()
+        status = file.stat()
     except FileNotFoundError:
         return None
     return status.st_ino, status.st_mtime_ns

@@ -13,8 +13,12 @@ from feedstill.web.parameters import MAX_HITS, MAX_QUERY_LENGTH, address
 from feedstill.web.timeline import timelines
 
 
+def render(template: str, **values: object) -> str:
+    return _templates.get_template(f"{template}.html").render(values)
+
+
 def page(template: str, status: int = 200, **values: object) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(f"{template}.html").render(values), status)
+    return HTMLResponse(render(template, **values), status)
 
 
 def see_other(path: str) -> RedirectResponse:

@@ -4,13 +4,14 @@ import heapq
 from typing import Annotated
 
 from fastapi import APIRouter, Form
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 
 from feedstill import Results
 from feedstill.formats.opml import opml_document
 from feedstill.formats.rows import one_column
+from feedstill.retrieval.systems import preset_names, preset_summary
 from feedstill.web.parameters import Hits, QueryText, ReturnAddress, SearchInAddress, Verdict
-from feedstill.web.rendering import page, see_other
+from feedstill.web.rendering import page, render, see_other
 from feedstill.web.site import ThisSite
 
 _LATEST_ENTRIES = 50
@@ -23,17 +24,24 @@ def search_page(site: ThisSite, search: SearchInAddress) -> Response:
     snapshot = site.follower.snapshot()
     if not search.q.strip():
         return page("home", manifest=snapshot.index.manifest, system=search.system)
-    results = site.search(search)
+    results = site.search(search, snapshot)
     judged = site.judgments.verdicts(search.q)
-    return page(
-        "results",
-        search=search,
-        results=results,
-        system=search.system or site.default_system,
-        systems=snapshot.systems,
-        words=snapshot.spell([*dict(results.expansions.rm), *search.without], results),
-        verdicts={hit.id: judged.get(one_column(hit.id)) for hit in results.hits},
-    )
+    verdicts = {hit.id: judged.get(one_column(hit.id)) for hit in results.hits}
+
+    def results_page() -> str:
+        system = search.system or site.default_system
+        return render(
+            "results",
+            search=search,
+            results=results,
+            system=system,
+            summary=preset_summary(system) if system in preset_names() else "",
+            systems=snapshot.systems,
+            words=snapshot.spell([*dict(results.expansions.rm), *search.without], results),
+            verdicts=verdicts,
+        )
+
+    return HTMLResponse(snapshot.remembered((search, *verdicts.values()), results_page))
 
 
 @router.get("/search.opml")

@@ -11,6 +11,7 @@ from feedstill.support.errors import FeedstillError, PathArg
 from feedstill.web.follower import Follower
 from feedstill.web.judgments import Judgments
 from feedstill.web.parameters import NewWatch, Search
+from feedstill.web.snapshot import Snapshot
 
 _NAME_LENGTH = 60
 
@@ -26,9 +27,9 @@ class Site:
         self.default_system = next(iter(self._systems))
         self.follower = Follower(index_dir, wiki_dir, self._systems)
 
-    def search(self, search: Search) -> Results:
+    def search(self, search: Search, snapshot: Snapshot | None = None) -> Results:
         system = self._systems.get(search.system or self.default_system)
-        snapshot = self.follower.snapshot()
+        snapshot = snapshot or self.follower.snapshot()
         if system is None:
             raise FeedstillError(
                 f"this server has no system named {search.system!r}; start it with --system FILE, "

@@ -1,15 +1,16 @@
 """One state of the index, made ready to answer quickly."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any, cast
 
 from feedstill import FeedstillError, Index, Results, Searcher, System
 from feedstill.filtering.spelling import spellings
 from feedstill.support.workers import core_count
 
-_REMEMBERED_SEARCHES = 256
+_REMEMBERED = 400
 _SAMPLED_ENTRIES = 2000
 _SAMPLED_CHARACTERS = 300
 
@@ -24,14 +25,18 @@ class Snapshot:
         self._spellings = spellings(_sample_texts(self.index), self.index.analyzer)
         self.systems = tuple(self._warm_up(systems))
         """The names of those that these indexes can serve. `cmu-feed-wiki` needs a wiki, for one."""
+        self._slots: Callable[[Hashable], list[Any]] = lru_cache(_REMEMBERED)(lambda key: [])
 
-        # Judging, going back and exporting all repeat a search. No reference to self, so that the
-        # old index's files are let go as soon as it is replaced.
-        @lru_cache(_REMEMBERED_SEARCHES)
-        def search(query: str, system: System, hits: int, without: tuple[str, ...]) -> Results:
-            return _turns.submit(searcher.search, query, system, hits, without=without).result()
+    def remembered[T](self, key: Hashable, make: Callable[[], T]) -> T:
+        """Judging, going back and exporting all repeat recent work. It is forgotten with the snapshot."""
+        slot = self._slots(key)
+        if not slot:
+            slot.append(make())
+        return cast(T, slot[0])
 
-        self.search = search
+    def search(self, query: str, system: System, hits: int, without: tuple[str, ...]) -> Results:
+        work = partial(self._searcher.search, query, system, hits, without=without)
+        return self.remembered((query, system, hits, without), lambda: _turns.submit(work).result())
 
     def similar(self, feed_id: str, hits: int) -> Results:
         return _turns.submit(self._searcher.similar, feed_id, hits).result()
