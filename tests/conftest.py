@@ -48,3 +48,16 @@ def cli(capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def searcher_of(tmp_path_factory):
+    """Indexes fetches, and opens the index."""
+    from feedstill import Searcher, add_fetches
+
+    def build(*fetches):
+        directory = tmp_path_factory.mktemp("index")
+        add_fetches(fetches, directory)
+        return Searcher(directory)
+
+    return build

@@ -11,13 +11,13 @@ from .formats.qrels import read_qrels as read_qrels
 from .formats.runs import read_run as read_run
 from .formats.runs import write_run as write_run
 from .formats.topics import read_topics as read_topics
-from .index.build import BuildReport as BuildReport
 from .index.build import add_fetches as add_fetches
 from .index.build import build_index as build_index
 from .index.build import rebuild_index as rebuild_index
 from .index.build import remove_feeds as remove_feeds
 from .index.manifest import index_info as index_info
 from .index.reader import Index as Index
+from .index.writer import BuildReport as BuildReport
 from .model.feed import Entry as Entry
 from .model.feed import Fetch as Fetch
 from .model.results import Results as Results

@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 
 from feedstill.index.chunks import number_chunks, substitute
-from feedstill.index.jvm import JavaObject, java_class
+from feedstill.index.jvm import JavaObject, bridge, java_class
 from feedstill.model.query import Words
 from feedstill.model.system import AnalyzerSettings
 from feedstill.support.arrays import Ints, starts_of
@@ -105,8 +105,9 @@ class Analyzer:
         return word, self._run(word)
 
     def _run(self, text: str) -> str:
-        terms = java_class("io.anserini.analysis.AnalyzerUtils").analyze(self._lucene, text)
-        return str(terms.toString())[1:-1].replace(", ", " ")
+        with bridge("cannot analyse the text"):
+            terms = java_class("io.anserini.analysis.AnalyzerUtils").analyze(self._lucene, text)
+            return str(terms.toString())[1:-1].replace(", ", " ")
 
     @cached_property
     def _lucene(self) -> JavaObject:

@@ -7,16 +7,17 @@ from itertools import accumulate
 from operator import call
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from feedstill.index.catalog import make_catalog
 from feedstill.index.joining import join_segments
 from feedstill.index.lucene import join_indexes
-from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, RECORD, SAMPLE, FeedManifest
+from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, RECORD, SAMPLE, SETTINGS, FeedManifest
 from feedstill.index.parts import SEGMENT
 from feedstill.index.segment import ENTRY, Segment
 from feedstill.index.storage import folder_name, publish
-from feedstill.support.files import remove
+from feedstill.support.files import remove, replacing
 from feedstill.support.workers import Workers
 
 
@@ -48,6 +49,8 @@ def assemble(
         (directory / name).mkdir()
         for file in (RECORD, SAMPLE):
             os.link(part / file, directory / name / file)
+        with replacing(directory / name / SETTINGS) as scratch:
+            scratch.write_bytes(msgspec.json.encode(new.settings))
     return publish(directory, counted, counted.folders)
 
 

@@ -2,8 +2,9 @@
 
 import os
 import re
-import threading
+import sys
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,7 @@ import numpy as np
 
 from feedstill.index.analysis import Tokens
 from feedstill.index.chunks import substitute
-from feedstill.index.jvm import JavaObject, java_class, java_errors
+from feedstill.index.jvm import JavaObject, bridge, java_class
 from feedstill.model.system import Scoring
 from feedstill.support.arrays import Floats, Ints, starts_of
 from feedstill.support.errors import DamagedIndexError
@@ -38,8 +39,10 @@ def write_index(
     text = letters.data
     options = ["-input", "", "-collection", "JsonCollection", "-threads", "1", "-pretokenized"]
     options += ["-storePositions"] * positions
-    with java_errors(f"cannot write {directory}"):
-        indexer = java_class("io.anserini.index.SimpleIndexer")([*options, "-index", str(directory)])
+    with bridge(f"cannot write {directory}"):
+        indexer = java_class("io.anserini.index.SimpleIndexer")(
+            [*options, "-index", str(directory.absolute())]
+        )
         for id, start, end in zip(ids, starts[firsts].tolist(), starts[ends].tolist(), strict=True):
             document = {"id": id, _FIELD: str(text[start:end], "utf-8") or _NO_TEXT}
             indexer.addRawDocument(msgspec.json.encode(document).decode())
@@ -60,7 +63,7 @@ def join_indexes(directory: Path, parts: Sequence[Path]) -> None:
             os.link(file, directory / file.name)
     if len(parts) == 1:
         return
-    with java_errors(f"cannot write {directory}"):
+    with bridge(f"cannot write {directory}"):
         config = java_class("org.apache.lucene.index.IndexWriterConfig")()
         # This policy merges neighbours only, and so keeps the documents' order.
         policy = java_class("org.apache.lucene.index.LogByteSizeMergePolicy")()
@@ -78,22 +81,24 @@ class _Hit(msgspec.Struct, gc=False):
     score: float
 
 
+class _Hits(msgspec.Struct):
+    scoreDocs: list[_Hit]
+
+
 class LuceneIndex:
-    """An open index. Safe to share between threads."""
+    """An open index. Safe to share between threads, whose searches run side by side."""
 
     def __init__(self, directory: Path) -> None:
-        self._failure = f"cannot read {directory}"
-        with java_errors(self._failure, DamagedIndexError):
-            self._reader = _open_reader(directory)
+        self._bridge = partial(bridge, f"cannot read {directory}", DamagedIndexError)
         self._searchers: dict[Scoring, JavaObject] = {}
-        self._json = java_class("com.fasterxml.jackson.databind.ObjectMapper")()
-        self._local = threading.local()
-        java_class("org.apache.lucene.search.IndexSearcher").setMaxClauseCount(2**31 - 1)
+        with self._bridge():
+            self._reader = _open_reader(directory)
 
     def __del__(self) -> None:
         # Java would keep the files mapped, and their disk space taken, after a newer index replaced them.
-        if hasattr(self, "_reader"):
-            self._reader.close()
+        if hasattr(self, "_reader") and not sys.is_finalizing():
+            with self._bridge():
+                self._reader.close()
 
     def search(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> tuple[Ints, Floats]:
         """The numbers and Lucene's scores of the best documents for a weighted bag of terms."""
@@ -107,21 +112,17 @@ class LuceneIndex:
         """
         hits: list[_Hit] = []
         if query:
-            with java_errors(self._failure, DamagedIndexError):
-                top = self._searcher(scoring).search(
-                    self._parser().parse(query),
-                    count,
-                    signature="(Lorg/apache/lucene/search/Query;I)Lorg/apache/lucene/search/TopDocs;",
+            with self._bridge():
+                parser, search, json = _search_tools()
+                arguments = (
+                    self._searcher(scoring),
+                    parser.parse(query),
+                    java_class("java.lang.Integer")(count),
                 )
-                hits = msgspec.json.decode(self._json.writeValueAsString(top), type=_Hits).scoreDocs
+            with self._bridge(exclusive=False):
+                top = search.invoke(*arguments)
+                hits = msgspec.json.decode(json.writeValueAsString(top), type=_Hits).scoreDocs
         return np.array([hit.doc for hit in hits], np.int64), np.array([hit.score for hit in hits])
-
-    def _parser(self) -> JavaObject:
-        if not hasattr(self._local, "parser"):
-            self._local.parser = java_class("org.apache.lucene.queryparser.classic.QueryParser")(
-                _FIELD, java_class("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
-            )
-        return self._local.parser
 
     def _searcher(self, scoring: Scoring) -> JavaObject:
         if scoring not in self._searchers:
@@ -133,8 +134,20 @@ class LuceneIndex:
         return self._searchers[scoring]
 
 
-class _Hits(msgspec.Struct):
-    scoreDocs: list[_Hit]
+@cache
+def _search_tools() -> tuple[JavaObject, JavaObject, JavaObject]:
+    """A query parser, the method IndexSearcher.search, and a JSON writer.
+
+    The last two are the only objects of their classes that are ever called, so threads can share them.
+    """
+    searcher = java_class("org.apache.lucene.search.IndexSearcher")
+    searcher.setMaxClauseCount(2**31 - 1)
+    java_class("org.apache.lucene.search.TopDocs")
+    wanted = "search(org.apache.lucene.search.Query,int)"
+    (search,) = (method for method in searcher._class.getMethods() if wanted in method.toString())
+    words = java_class("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
+    parser = java_class("org.apache.lucene.queryparser.classic.QueryParser")(_FIELD, words)
+    return parser, search, java_class("com.fasterxml.jackson.databind.ObjectMapper")()
 
 
 def escape(term: str) -> str:
@@ -150,8 +163,9 @@ def _similarity(scoring: Scoring) -> JavaObject:
 
 
 def _open_directory(path: Path) -> JavaObject:
+    # Absolute, since the JVM keeps the working directory that it started in.
     return java_class("org.apache.lucene.store.FSDirectory").open(
-        java_class("java.io.File")(str(path)).toPath()
+        java_class("java.io.File")(str(path.absolute())).toPath()
     )
 
 

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import msgspec
 
-from feedstill.index.storage import Manifest, damaged_files, read_manifest
+from feedstill.index.storage import MANIFEST, Manifest, damaged_files, has_index, read_manifest
 from feedstill.support.errors import DamagedIndexError, PathArg
 
 RECORD = "feeds.jsonl"
 SAMPLE = "entries.jsonl"
+SETTINGS = "settings.json"
 LUCENE_FEEDS = "lucene-feeds"
 LUCENE_ENTRIES = "lucene-entries"
 
@@ -39,21 +40,51 @@ class FeedManifest(Manifest, frozen=True, kw_only=True):
         return self.base_parts + self.recent_parts
 
     @property
+    def settings(self) -> "FeedManifest":
+        """What a part needs to know."""
+        return FeedManifest(
+            analyzer=self.analyzer, sample_size=self.sample_size, seed=self.seed, revision=self.revision
+        )
+
+    @property
     def folders(self) -> list[str]:
         return [*self.parts, self.base, self.recent, self.catalog, *filter(None, [self.sources])]
 
 
 def read_feed_manifest(directory: Path) -> FeedManifest:
-    return read_manifest(directory, FeedManifest, "feed", "index FEEDS")
+    try:
+        if not has_index(directory) and stray_parts(directory):
+            raise DamagedIndexError(f"{directory / MANIFEST} is missing")
+        return read_manifest(directory, FeedManifest, "feed", "index FEEDS")
+    except DamagedIndexError as error:
+        raise DamagedIndexError(f"{error}; {_repair(directory)}") from error
+
+
+def stray_parts(directory: Path) -> tuple[str, ...]:
+    """The folders of JSONL that lie in a directory, whatever its manifest says."""
+    return tuple(sorted(path.parent.name for path in directory.glob(f"part-*/{SETTINGS}")))
+
+
+def recover_manifest(directory: Path) -> FeedManifest:
+    """Enough of a lost manifest to rebuild from. Each part keeps a copy of the settings for this."""
+    if not (parts := stray_parts(directory)):
+        raise DamagedIndexError(
+            f"{directory} holds no JSONL to rebuild from; index the inputs into a new directory"
+        )
+    copies = [
+        msgspec.json.decode((directory / part / SETTINGS).read_bytes(), type=FeedManifest) for part in parts
+    ]
+    return msgspec.structs.replace(max(copies, key=lambda copy: copy.revision), base_parts=parts)
+
+
+def _repair(directory: Path) -> str:
+    return f"repair the index with `feedstill index --rebuild --index {directory}`"
 
 
 def check_files(directory: Path, manifest: FeedManifest, *, thorough: bool = False) -> None:
     if damaged := damaged_files(directory, manifest, thorough=thorough):
         more = f" (and {len(damaged) - 1} more)" if damaged[1:] else ""
-        raise DamagedIndexError(
-            f"{directory / damaged[0]}{more} is damaged or missing; "
-            f"repair the index with `feedstill index --rebuild --index {directory}`"
-        )
+        raise DamagedIndexError(f"{directory / damaged[0]}{more} is damaged or missing; {_repair(directory)}")
 
 
 def index_info(index: PathArg, *, verify: bool = False) -> dict[str, object]:

@@ -26,7 +26,7 @@ class Index:
     """Safe to share between threads. Entries are numbered by their extents (see `Catalog`)."""
 
     def __init__(self, directory: PathArg) -> None:
-        self.path = Path(directory)
+        self.path = Path(directory).absolute()
         while True:
             self.manifest = read_feed_manifest(self.path)
             try:

@@ -18,7 +18,7 @@ from feedstill.support.files import flush_to_disk, remove, replacing, sole_write
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 _LOCK = "feedstill.lock"
-_OUR_FOLDER = re.compile(r"[a-z]+-[0-9a-f]{16}")
+_OUR_FOLDER = re.compile(r"[a-z]+-[0-9a-f]{16}|\.[a-z]+-[0-9a-f]{16}\.\w+\.tmp")
 
 
 class Checksum(msgspec.Struct, frozen=True, array_like=True):

@@ -1,0 +1,164 @@
+import math
+
+import pytest
+from msgspec.structs import replace
+from tests.feeds import feed, random_feeds
+
+from feedstill import Entry, FeedstillError, Fetch, Searcher, Topic, add_fetches, load_system, write_run
+from feedstill.index.lucene import LuceneIndex
+from feedstill.model.query_syntax import format_query
+from feedstill.model.system import Aggregation, Dependence
+from feedstill.retrieval.dependence import dependence_model
+
+LEXICAL = ["cmu-feed", "cmu-entry", "bm25", "qld", "bm25-rm3", "qld-rm3", "qld-sdm", "default"]
+
+
+@pytest.fixture(scope="module")
+def searcher(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("random")
+    add_fetches(random_feeds(60), directory)
+    return Searcher(directory)
+
+
+def test_the_full_dependence_model_has_every_run_and_subset():
+    assert format_query(dependence_model(("a", None, "b", "c"), Dependence(), "entry")).replace(
+        ".(entry)", ""
+    ) == (
+        "#weight(0.8 #combine(a b c) 0.1 #combine(#1(a #any b) #1(a #any b c) #1(b c)) "
+        "0.1 #combine(#uw8(a b) #uw8(a c) #uw8(b c) #uw12(a b c)))"
+    )
+
+
+def test_a_long_query_gets_adjacent_pairs_only():
+    assert format_query(dependence_model(tuple("abcde"), Dependence())).count("#uw8") == 4
+
+
+def test_stopwords_keep_their_places(searcher_of):
+    searcher = searcher_of(feed("gap", "depth of field"), feed("none", "depth field"))
+    assert searcher.rank(searcher.parse("#1(depth of field)"), "indri").ids == ["gap"]
+    assert searcher.rank(searcher.parse("#1(depth field)"), "indri").ids == ["none"]
+
+
+@pytest.mark.parametrize("name", ["cmu-feed", "cmu-entry"])
+def test_the_explained_query_gives_the_same_scores_when_run_as_written(searcher, name):
+    system = load_system(name)
+    if system.aggregation:
+        system = replace(system, aggregation=Aggregation(sampled=False))
+    written = searcher.parse(searcher.explain("solar panels of glass", system))
+    expected = dict(searcher.rank("solar panels of glass", system))
+    assert dict(searcher.rank(written, "indri")) == pytest.approx(expected, abs=1e-9)
+
+
+def test_an_entry_counts_as_often_as_it_is_drawn(searcher_of):
+    searcher = searcher_of(feed("one", "solar lamp"), feed("other", "rye bread"))
+    system = replace(load_system("indri"), aggregation=Aggregation())
+    expected = math.log(100 * (1 + 2500 / 4) / (2 + 2500))
+    assert dict(searcher.rank("solar", system)) == pytest.approx({"one": expected})
+
+
+def test_bm25_is_lucenes(searcher):
+    system = load_system("bm25")
+    lines, scores = searcher.index.lucene_feeds.search({"oven": 1, "lamp": 2}, system.scoring, 100)
+    expected = {searcher.index.feed_ids[line]: score for line, score in zip(lines, scores, strict=True)}
+    assert dict(searcher.rank("lamp oven lamps", system)) == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("name", LEXICAL)
+def test_shares_add_up_to_the_score(searcher, name):
+    hits = searcher.search("wind farm", name).hits
+    assert hits
+    assert [sum(hit.shares.values()) for hit in hits] == pytest.approx([hit.score for hit in hits])
+
+
+@pytest.mark.parametrize(
+    "query", ["what's C++/CLI?", "{", "#1 hits", "the of", "", "😀", "\ud800", '"a" OR (b']
+)
+def test_any_text_is_a_plain_query(searcher, query):
+    results = searcher.search(query)
+    assert results.hits == []
+    assert results.notice
+
+
+@pytest.mark.parametrize("name", ["cmu-feed", "qld-sdm"])
+def test_more_words_than_lucene_allows_clauses(searcher, name):
+    words = " ".join(f"w{number}" for number in range(1100))
+    system = replace(load_system(name), depth=20)
+    assert len(searcher.rank(f"heron {words}", system, 10)) == 10
+
+
+def test_an_endless_query_is_refused(searcher):
+    with pytest.raises(FeedstillError, match="longer than"):
+        searcher.rank("a " * 60_000)
+
+
+def test_feedback_from_one_accented_word(searcher_of):
+    searcher = searcher_of(feed("a", "gītā"), feed("b", "bread"), feed("c", "bread"))
+    assert searcher.expand("gītā").rm == [("gita", 1.0)]
+    assert all(math.isfinite(score) for _, score in searcher.rank("gita", "bm25-rm3"))
+
+
+def test_feedback_leaves_out_function_words(searcher_of):
+    searcher = searcher_of(feed("a", "I have what you would call a heron, I don't know"), feed("b", "rye"))
+    assert {term for term, _ in searcher.expand("heron").rm} == {"heron", "call"}
+
+
+@pytest.mark.parametrize("query", ["Pokémon", "Poke\u0301mon", "pokemon"])
+def test_accents_do_not_matter_and_titles_keep_them(searcher_of, query):
+    searcher = searcher_of(
+        feed("a", "Poke\u0301mon cards", title="Pokémon 😀"), feed("😀 b", "pokemon"), feed("c", "x")
+    )
+    assert {hit.id: hit.title for hit in searcher.search(query).hits} == {"a": "Pokémon 😀", "😀 b": "😀 b"}
+
+
+@pytest.mark.parametrize("name", LEXICAL)
+def test_ties_go_by_id_at_any_depth(searcher_of, name):
+    searcher = searcher_of(*(feed(f"f{n * 7 % 20:02}", "rye bread") for n in range(20)), feed("x", "heron"))
+    assert searcher.rank("bread", name, 10).ids == [f"f{n:02}" for n in range(10)]
+    assert searcher.rank("bread", name, 5) == searcher.rank("bread", name, 10).top(5)
+
+
+def test_the_run_does_not_depend_on_threads(searcher, tmp_path):
+    topics = [Topic(str(n), f.title) for n, f in enumerate(random_feeds(40, seed=5))]
+    for threads in (1, 3):
+        write_run(searcher.run(topics, "cmu-feed", threads=threads), tmp_path / str(threads))
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes() != b""
+
+
+def test_lucene_prunes_when_its_cut_is_clear(searcher_of, monkeypatch):
+    searcher = searcher_of(*(feed(f"f{n:03}", "heron " * (1 + n // 4) + "river " * 150) for n in range(500)))
+    asked = []
+    search = LuceneIndex.search
+    monkeypatch.setattr(LuceneIndex, "search", lambda *given: asked.append(given[-1]) or search(*given))
+    shallow = replace(load_system("indri"), depth=250)
+    assert len(searcher.features("heron", shallow).feeds) == 250
+    assert asked == [250]
+    assert searcher.rank("heron", shallow, 100) == searcher.rank("heron", "indri", 100)
+
+
+def test_best_entries_have_snippets_around_the_query(searcher_of):
+    long = Entry(
+        "1", "https://a.example/1", "Notes", "mud " * 200 + "two grey Herons stood " + "sand " * 200, 86400
+    )
+    searcher = searcher_of(Fetch("a", (long, Entry("2", title="Taxes"))), feed("b", "rye " * 3000))
+    (hit,) = searcher.search("heron", "indri").hits
+    (entry,) = hit.entries
+    assert [entry.snippet[start:end] for start, end in entry.highlights] == ["Herons"]
+    assert entry.snippet.startswith("… mud") and entry.snippet.endswith("sand …")
+    assert (entry.date, hit.timeline, hit.entry_count) == ("1970-01-02T00:00:00+00:00", ["1970-01-02"], 2)
+
+
+def test_a_struck_term_leaves_the_query(searcher):
+    assert "garden" in dict(searcher.search("heron", "cmu-feed").expansions.rm)
+    assert "garden" not in searcher.explain("heron", "cmu-feed", without=["garden"])
+
+
+def test_similar_feeds_leave_out_the_feed_itself(searcher_of):
+    searcher = searcher_of(feed("a", "rye bread oven"), feed("b", "rye bread"), feed("c", "heron river"))
+    assert [hit.id for hit in searcher.similar("a").hits] == ["b"]
+
+
+def test_results_as_frames(searcher):
+    results = searcher.search("heron", hits=3)
+    assert results.to_frame()["id"].tolist() == [hit.id for hit in results.hits]
+    frame = searcher.run([Topic("7", "heron")], hits=3).to_frame()
+    assert frame[["query_id", "rank"]].to_numpy().tolist() == [["7", 1], ["7", 2], ["7", 3]]

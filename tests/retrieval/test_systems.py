@@ -1,0 +1,36 @@
+import pytest
+
+from feedstill import FeedstillError, load_system, preset_names, system_to_toml
+
+
+@pytest.mark.parametrize("name", preset_names())
+def test_presets_round_trip(name, tmp_path):
+    (tmp_path / "copy.toml").write_text(system_to_toml(load_system(name)))
+    assert load_system(tmp_path / "copy.toml") == load_system(name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_extends_a_preset_however_it_was_saved(tmp_path, encoding):
+    text = '# café\r\nextends = "cmu-feed"\r\n[weights]\r\nrm = 0\r\n'
+    (tmp_path / "mine.toml").write_bytes(text.encode(encoding))
+    system = load_system(tmp_path / "mine.toml")
+    assert (system.name, system.weights.rm) == ("mine", 0)
+    assert system.weights.title == load_system("cmu-feed").weights.title
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[weights]\ntitel = 1", "unknown field `titel`"),
+        ("[weights]\ntitle = -1", "weights.title"),
+        ("[weights]\ntitle = nan", "weights.title"),
+        ("[weights]\ntitle = 0", "every weight is zero"),
+        ("[weights]\ntitle = 0,5", "line 2"),
+        ('extends = "bad.toml"', "in a circle"),
+        ('extends = "cmu_feed"', "Did you mean cmu-feed"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, text, message):
+    (tmp_path / "bad.toml").write_text(text)
+    with pytest.raises(FeedstillError, match=message):
+        load_system(tmp_path / "bad.toml")
