@@ -76,7 +76,7 @@ def test_a_second_run_reads_only_what_changed(tmp_path):
 
 def test_nothing_readable_is_an_error_and_makes_no_index(tmp_path):
     (tmp_path / "bad.xml").write_bytes(b"\x00\x01\x02")
-    with pytest.raises(FeedstillError, match="bad.xml"):
+    with pytest.raises(FeedstillError, match=r"bad.xml"):
         build_index(tmp_path / "bad.xml", tmp_path / "index")
     assert not storage.has_index(tmp_path / "index")
 
@@ -84,7 +84,7 @@ def test_nothing_readable_is_an_error_and_makes_no_index(tmp_path):
 def test_a_bad_json_line_leaves_the_index_untouched(index, tmp_path):
     before = Index(index)
     (tmp_path / "docs.jsonl").write_text('{"id": "b", "contents": "x"}\n{"id": "a"}\n')
-    with pytest.raises(FeedstillError, match="docs.jsonl, line 2.*contents"):
+    with pytest.raises(FeedstillError, match=r"docs.jsonl, line 2.*contents"):
         build_index(tmp_path / "docs.jsonl", index)
     assert before.is_current()
 
@@ -109,7 +109,7 @@ def test_a_newer_format_is_named(index):
     manifest = json.loads((index / "manifest.json").read_text())
     (index / "manifest.json").write_text(json.dumps(manifest | {"format_version": 99, "files": 1}))
     for attempt in (Index, rebuild_index):
-        with pytest.raises(FeedstillError, match="format 99.*upgrade"):
+        with pytest.raises(FeedstillError, match=r"format 99.*upgrade"):
             attempt(index)
 
 
@@ -135,7 +135,7 @@ def test_a_damaged_record_is_not_rebuilt_from(index):
     record.write_bytes(record.read_bytes().replace(b"heron", b"baron"))
     os.utime(record, ns=(status.st_atime_ns, status.st_mtime_ns))
     for attempt in (lambda: index_info(index, verify=True), lambda: rebuild_index(index)):
-        with pytest.raises(DamagedIndexError, match="feeds.jsonl"):
+        with pytest.raises(DamagedIndexError, match=r"feeds.jsonl"):
             attempt()
 
 

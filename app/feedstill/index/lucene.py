@@ -21,6 +21,7 @@ _FIELD = "contents"
 _QUERY_SYNTAX = re.compile(r"[^\w]")
 # Anserini skips a document without text, which would shift the numbers of all that follow.
 _NO_TEXT = "_"
+_INVOKE = "(Ljava/lang/Object;Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/Object;"
 
 
 def write_index(
@@ -113,14 +114,11 @@ class LuceneIndex:
         hits: list[_Hit] = []
         if query:
             with self._bridge():
-                parser, search, json = _search_tools()
-                arguments = (
-                    self._searcher(scoring),
-                    parser.parse(query),
-                    java_class("java.lang.Integer")(count),
-                )
+                parser, caller, json = _search_tools()
+                searcher = self._searcher(scoring)
+                arguments = parser.parse(query), java_class("java.lang.Integer")(count)
             with self._bridge(exclusive=False):
-                top = search.invoke(*arguments)
+                top = caller.invokeMethod(searcher, "search", *arguments, signature=_INVOKE)
                 hits = msgspec.json.decode(json.writeValueAsString(top), type=_Hits).scoreDocs
         return np.array([hit.doc for hit in hits], np.int64), np.array([hit.score for hit in hits])
 
@@ -136,18 +134,16 @@ class LuceneIndex:
 
 @cache
 def _search_tools() -> tuple[JavaObject, JavaObject, JavaObject]:
-    """A query parser, the method IndexSearcher.search, and a JSON writer.
+    """A query parser, and two things that threads can use at once (see `bridge`).
 
-    The last two are the only objects of their classes that are ever called, so threads can share them.
+    Those are a class that calls methods from a static one, and the only JSON writer that is ever called.
     """
-    searcher = java_class("org.apache.lucene.search.IndexSearcher")
-    searcher.setMaxClauseCount(2**31 - 1)
+    java_class("org.apache.lucene.search.IndexSearcher").setMaxClauseCount(2**31 - 1)
     java_class("org.apache.lucene.search.TopDocs")
-    wanted = "search(org.apache.lucene.search.Query,int)"
-    (search,) = (method for method in searcher._class.getMethods() if wanted in method.toString())
+    caller = java_class("org.apache.commons.lang3.reflect.MethodUtils")
     words = java_class("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
     parser = java_class("org.apache.lucene.queryparser.classic.QueryParser")(_FIELD, words)
-    return parser, search, java_class("com.fasterxml.jackson.databind.ObjectMapper")()
+    return parser, caller, java_class("com.fasterxml.jackson.databind.ObjectMapper")()
 
 
 def escape(term: str) -> str:

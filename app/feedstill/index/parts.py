@@ -1,4 +1,4 @@
-"""The second step of a build: turns a batch of feeds into a part, with its JSONL, segment and Lucene indexes."""
+"""The second step of a build: makes a part of a batch of feeds: JSONL, a segment and Lucene indexes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -99,7 +99,7 @@ def list_positions(
 def sum_terms(
     base: Ints, recent: Ints, recent_terms: Ints, row_starts: Ints, rows: Ints, weights: Floats, sums: Floats
 ) -> tuple[Ints, Floats]:
-    """Adds each row's weight, which must be positive, for each of its terms. `sums` comes and goes as zeros."""
+    """Adds each row's weight, which must be positive, for each of its terms. `sums` is left as zeros."""
     total = 0
     for row in rows:
         total += row_starts[row + 1] - row_starts[row]

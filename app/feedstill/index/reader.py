@@ -128,7 +128,7 @@ class Index:
         return rows.view(ROW)
 
     def write_jsonl(self, path: PathArg, *, sampled_entries: bool = False) -> None:
-        """Writes the feeds, or their sampled entries, as an Anserini JsonCollection with our analyzer's input."""
+        """Writes the feeds, or their sampled entries, as our analyzer sees them, for Anserini to index."""
         prepare = fold_accents if self.manifest.analyzer.fold_accents else str
         if sampled_entries:
             documents = (
