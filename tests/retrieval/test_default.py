@@ -140,7 +140,7 @@ def test_likeness_is_the_cosine_of_the_profiles(searcher):
 
 @pytest.mark.parametrize("whole_up_to", [2000, 0])
 def test_an_updated_index_ranks_exactly_like_a_fresh_one(searcher, tmp_path, monkeypatch, whole_up_to):
-    monkeypatch.setattr("feedstill.index.build.COMPACT_BELOW_BYTES", 0)
+    monkeypatch.setattr("feedstill.index.writer.COMPACT_BELOW_BYTES", 0)
     monkeypatch.setattr(peers, "_WHOLE_INDEX_UP_TO", whole_up_to)
     system = load_system("default")
     system = replace(system, peers=replace(system.peers, pool=12))

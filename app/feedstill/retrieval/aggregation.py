@@ -45,8 +45,10 @@ class EntryGroups:
 
     def log_sum(self, scores: Floats) -> Floats:
         """ln of the sum of the probabilities. An entry that is not retrieved scores -inf, as its feed may."""
+        probabilities = np.exp(scores)
+        probabilities *= self.draws
         with np.errstate(divide="ignore"):
-            return np.log(self.reduce(np.add, np.exp(scores) * self.draws, 0.0))
+            return np.log(self.reduce(np.add, probabilities, 0.0))
 
 
 def aggregate(groups: EntryGroups, scores: Floats, settings: Aggregation) -> Floats:

@@ -23,9 +23,10 @@ class FeedbackEstimator:
         self._eligible: dict[str, Bools] = {}
 
     def from_feeds(self, feeds: Ints, scores: Floats, settings: Feedback) -> WeightedTerms:
+        """`feeds` come best first."""
         weights = np.exp(scores) if settings.document_weight == "likelihood" else scores
         if settings.selection == "shared" and len(feeds):
-            terms, model = self.profiles.shared_terms(feeds, weights / weights.max())
+            terms, model = self.profiles.shared_terms(feeds, weights / float(weights[0]))
             return [(text, weight) for _, text, weight in self._best(terms, model, settings.terms)]
         starts = self._index.catalog.feed_starts
         documents = [np.arange(starts[feed], starts[feed + 1]) for feed in feeds.tolist()]

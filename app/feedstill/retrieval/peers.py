@@ -40,19 +40,21 @@ class PeerGraph:
 
     def evidence(self, scores: Floats, matched: Bools, settings: Peers) -> dict[str, Floats]:
         """What peers add to the standard scores of all feeds. Those outside the pool get the least."""
-        own, resemblance = scores[self.feeds], np.zeros(len(self.feeds))
-        eligible = matched[self.feeds]
+        own = current = scores[self.feeds]
         for _ in range(_ROUNDS):
-            current = own + resemblance
-            leaders, weights = margins(np.where(eligible, current, -np.inf), settings.leaders, 0.0)
+            leaders, weights = margins(np.where(matched[self.feeds], current, -np.inf), settings.leaders, 0.0)
             likeness = (weights[:, None] * self.likeness[leaders]).sum(axis=0) * self.trust
-            resemblance = settings.resemblance * z_scores(likeness)
-        nearby = ((own + resemblance)[self.neighbours] * self.neighbour_weights).sum(axis=1)
-        parts = {"resemblance": resemblance, "neighbours": settings.smoothing * nearby * self.trust}
-        for name, values in parts.items():
-            parts[name] = np.full(len(scores), values.min())
-            parts[name][self.feeds] = values
-        return parts
+            current = own + settings.resemblance * z_scores(likeness)
+        nearby = (current[self.neighbours] * self.neighbour_weights).sum(axis=1) * self.trust
+        return {
+            "resemblance": self._for_all(current - own, len(scores)),
+            "neighbours": self._for_all(settings.smoothing * nearby, len(scores)),
+        }
+
+    def _for_all(self, values: Floats, count: int) -> Floats:
+        extended = np.full(count, values.min())
+        extended[self.feeds] = values
+        return extended
 
 
 class PeerGraphs:

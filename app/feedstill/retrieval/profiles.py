@@ -13,7 +13,7 @@ _TERMS = 200
 _LEAST_SURPRISE = 2.0
 # Weights are whole numbers, whose sums do not depend on the order in which an index numbers its terms.
 _UNIT = 1 << 12
-_CACHED_PROFILES = 50_000
+_CACHED_PROFILES = 100_000
 
 
 class Profiles:
