@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -117,6 +118,8 @@ def _show_next_steps(kept: Path | None) -> None:
     _heading("What to try next")
     for purpose, command in steps.items():
         say(f"{purpose:<26}feedstill {command}")
+    if not shutil.which("feedstill"):
+        say("\nIn a checkout, write scripts/feedstill for feedstill.")
 
 
 def _heading(text: str) -> None:
