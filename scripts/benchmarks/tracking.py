@@ -10,7 +10,9 @@ from pathlib import Path
 from benchmarks.harness import Bench, Row, feedstill, time_call, time_process
 from feedstill import filtering
 
-PEER = Path(__file__).with_name("tracking_peer.py")
+# More threads only slow scikit-learn down on problems so small.
+ONE_THREAD = ("env", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")
+PEER = (*ONE_THREAD, sys.executable, Path(__file__).with_name("tracking_peer.py"))
 MANY_TOPICS = 200
 COPIES = 10
 
@@ -25,7 +27,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     ):
         files = ("--past", past, "--examples", examples, "--stream", documents, "--output", output)
         ours = time_process(feedstill("track", *files), repeats=2)
-        theirs = time_process([sys.executable, PEER, past, examples, documents, output])
+        theirs = time_process([*PEER, past, examples, documents, output], repeats=2)
         yield Row(f"track, {job}", ours.seconds, "scikit-learn", theirs.seconds, f"{ours.peak_gb:.2f} GB")
     yield Row(
         "track --all, the same: 6 million lines", time_process(feedstill("track", *files, "--all")).seconds
