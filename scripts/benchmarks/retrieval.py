@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.harness import THREADS, Bench, Row, feedstill, time_process
@@ -24,24 +24,31 @@ def measure(bench: Bench) -> Iterator[Row]:
 
 
 def measure_batches(
-    index: Path, scratch: Path, systems: Iterable[str] = TWINS, topics: int = 1000
+    index: Path,
+    scratch: Path,
+    systems: Iterable[str] = TWINS,
+    topics: int = 1000,
+    long_feedback: bool = False,
 ) -> Iterator[Row]:
+    """With `long_feedback`, the peer of our own systems takes 50 feedback terms, as `cmu-feed` does."""
     opened = Index(index)
     queries = generate_queries(opened, topics)
     batch, warm_up = scratch / "generated-topics.tsv", scratch / "warm-up-topics.tsv"
     anserini.write_queries(queries, batch, opened.manifest.analyzer)
     anserini.write_queries(queries[:10], warm_up, opened.manifest.analyzer)
-    peers: dict[str, float] = {}
+    peers: dict[tuple[str, ...], float] = {}
     for system in systems:
         command = feedstill("run", "--index", index, "--system", system, "--hits", HITS, "--threads", THREADS)
         command += ["--output", scratch / "feedstill.run", "--topics"]
         # Numba compiles once for each installation.
         time_process([*command, warm_up])
         ours = time_process([*command, batch])
-        if (twin := TWINS[system]) not in peers:
-            peers[twin] = time_anserini(opened, batch, twin, HITS)
+        twin = TWINS[system]
+        options = ("-rm3.fbTerms", "50") if long_feedback and twin != system else ()
+        if (peer := (twin, *options)) not in peers:
+            peers[peer] = time_anserini(opened, batch, twin, HITS, options=options)
         job = f"`run --system {system}`, {topics:,} topics, {len(opened):,} feeds"
-        yield Row(job, ours.seconds, _peer(twin), peers[twin], f"{ours.peak_gb:.2f} GB")
+        yield Row(job, ours.seconds, " ".join([_peer(twin), *options]), peers[peer], f"{ours.peak_gb:.2f} GB")
 
 
 def measure_search(index: Path, scratch: Path, query: str = "street photography") -> Iterator[Row]:
@@ -53,13 +60,15 @@ def measure_search(index: Path, scratch: Path, query: str = "street photography"
     yield Row(job, ours.seconds, _peer("qld-rm3"), theirs, "the peer shows no entries or snippets")
 
 
-def time_anserini(index: Index, queries: Path, baseline: str, hits: int, repeats: int = 1) -> float:
+def time_anserini(
+    index: Index, queries: Path, baseline: str, hits: int, repeats: int = 1, options: Sequence[str] = ()
+) -> float:
     output = queries.with_name("anserini.run")
     with anserini.anserini_index(index) as lucene:
         command = anserini.search_command(
             lucene, queries, output, baseline, index.manifest.analyzer, hits, THREADS
         )
-        return time_process(command, repeats).seconds
+        return time_process([*command, *options], repeats).seconds
 
 
 def generate_queries(index: Index, count: int, seed: int = 0) -> list[str]:
@@ -78,4 +87,4 @@ def generate_queries(index: Index, count: int, seed: int = 0) -> list[str]:
 
 
 def _peer(baseline: str) -> str:
-    return f"Anserini SearchCollection {' '.join(anserini.BASELINES[baseline])}"
+    return f"Anserini {' '.join(anserini.BASELINES[baseline])}"

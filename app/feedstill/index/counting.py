@@ -1,16 +1,17 @@
 """Exact counts of terms and windows, in whole feeds or in single entries."""
 
+import dataclasses
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
 from feedstill.index.analysis import GAP
 from feedstill.index.catalog import Catalog
-from feedstill.index.postings import count_in_entries, count_in_feeds, list_positions, sum_terms
+from feedstill.index.postings import count_in_entries, count_in_feeds, list_positions, list_terms
 from feedstill.index.segment import DESCRIPTION, ENTRY, TITLE, Segment, hash_terms
 from feedstill.index.windows import TEXT_SHIFT, match_window
 from feedstill.model.query import Field, Leaf, Term, Window, terms_of
@@ -36,9 +37,16 @@ class Scope:
     members: Ints
     places: Ints
     """By feed or extent number; -1 for those left out."""
+    _derived: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.members)
+
+    def keep[T](self, key: Hashable, make: Callable[[], T]) -> T:
+        """Something that depends on the members alone. The widest scopes serve every query."""
+        if key not in self._derived:
+            self._derived[key] = make()
+        return cast(T, self._derived[key])
 
 
 @dataclass(frozen=True)
@@ -72,7 +80,7 @@ class TermCounter:
             for each, first in ((base, 0), (recent, rows))
         )
         self._lengths: dict[Field | None, tuple[Ints, int]] = {}
-        self._local = threading.local()
+        self._thread = threading.local()
 
     def scope(self, unit: Literal["feed", "entry"], members: Ints) -> Scope:
         count = len(self._catalog.feed_lengths if unit == "feed" else self._catalog.extent_rows)
@@ -86,10 +94,10 @@ class TermCounter:
 
     def lengths(self, scope: Scope, field: Field | None = None) -> tuple[Ints, int]:
         """The members' lengths in a field, and the field's length in the whole collection."""
+        lengths, total = self._feed_lengths("entry" if scope.unit == "entry" else field)
         if scope.unit == "entry":
-            return self._catalog.extent_lengths[scope.members], self._feed_lengths("entry")[1]
-        lengths, total = self._feed_lengths(field)
-        return lengths[scope.members], total
+            lengths = self._catalog.extent_lengths
+        return scope.keep(("lengths", field), lambda: lengths[scope.members]), total
 
     def count(self, leaves: Sequence[Leaf], scope: Scope) -> Counts:
         """`leaves` must list the terms before the windows."""
@@ -118,7 +126,8 @@ class TermCounter:
 
     def numbers(self, terms: Sequence[str]) -> Ints:
         base, recent = self._own_numbers(terms)
-        return np.where(base == GAP, self._catalog.recent_terms[recent], base)
+        numbers: Ints = np.where(base == GAP, self._catalog.recent_terms[recent], base)
+        return numbers
 
     def text(self, number: int) -> str:
         base, recent = self._segments
@@ -148,15 +157,11 @@ class TermCounter:
         """By term number: how many feeds have it."""
         return self._catalog.term_feeds
 
-    def sum_terms(self, extents: Ints, weights: Floats) -> tuple[Ints, Floats]:
-        """The numbers of the terms in these extents, and for each the sum of count times extent's weight."""
-        if not hasattr(self._local, "sums"):
-            self._local.sums = np.zeros(len(self._catalog.term_feeds))
-        base, recent = self._segments
-        catalog, positive = self._catalog, weights > 0
-        rows = catalog.extent_rows[extents[positive]]
-        arrays = (base.tokens, recent.tokens, catalog.recent_terms, catalog.row_token_starts)
-        return sum_terms(*arrays, rows, weights[positive], self._local.sums)
+    def feed_terms(self, feed: int) -> Ints:
+        """The numbers of a feed's terms, in order, with a GAP before and after each text."""
+        (base, recent), catalog = self._segments, self._catalog
+        rows = catalog.extent_rows[catalog.feed_starts[feed] : catalog.feed_starts[feed + 1]]
+        return list_terms(base.tokens, recent.tokens, catalog.recent_terms, catalog.row_token_starts, rows)
 
     def _feed_lengths(self, field: Field | None) -> tuple[Ints, int]:
         if field not in self._lengths:
@@ -181,18 +186,16 @@ class TermCounter:
 
     def _count_windows(self, windows: Sequence[Window], scope: Scope) -> list[tuple[Ints, Floats, float]]:
         positions: dict[bool, dict[str, Ints]] = {True: {}, False: {}}
-        matches: dict[object, tuple[Ints, Floats]] = {}
+        # A query asks for the same window in several fields, and again after feedback.
+        known = getattr(self._thread, "last_matches", {})
+        matches: dict[Hashable, tuple[Ints, Floats]] = {}
         found = []
         for window in windows:
             # As in Indri, a window without a field may reach from one entry into the next.
             in_feeds = window.field is None and scope.unit == "feed"
-            for word in terms_of(window):
-                if word not in positions[in_feeds]:
-                    positions[in_feeds][word] = self._positions(word, in_feeds)
-            # The dependence model asks for the same window in several fields.
             shape = (window.kind, window.size, window.words, in_feeds)
             if shape not in matches:
-                matches[shape] = match_window(window, positions[in_feeds])
+                matches[shape] = known.get(shape) or self._match(window, in_feeds, positions[in_feeds])
             starts, counts = matches[shape]
             owners = starts >> TEXT_SHIFT
             if not in_feeds:
@@ -202,7 +205,14 @@ class TermCounter:
                     owners = self._catalog.extent_feeds[owners]
             places = scope.places[owners]
             found.append((*_sum_runs(places[places >= 0], counts[places >= 0]), float(counts.sum())))
+        self._thread.last_matches = matches
         return found
+
+    def _match(self, window: Window, in_feeds: bool, positions: dict[str, Ints]) -> tuple[Ints, Floats]:
+        for word in terms_of(window):
+            if word not in positions:
+                positions[word] = self._positions(word, in_feeds)
+        return match_window(window, positions)
 
 
 def _mask(leaf: Leaf, scope: Scope) -> int:

@@ -153,7 +153,7 @@ class _Past:
         rows: list[int] = []
         slots: list[int] = []
         texts: list[str] = []
-        kept = [np.empty(0, np.uint64)] * len(lines)
+        kept: list[Ints] = [np.empty(0, np.uint64)] * len(lines)
         feeds = {
             n: f for n, line in enumerate(lines) if index and (f := index.find_feed(line.id)) is not None
         }

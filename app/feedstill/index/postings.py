@@ -96,23 +96,21 @@ def list_positions(
 
 
 @compiled
-def sum_terms(
-    base: Ints, recent: Ints, recent_terms: Ints, row_starts: Ints, rows: Ints, weights: Floats, sums: Floats
-) -> tuple[Ints, Floats]:
-    """Adds each row's weight, which must be positive, for each of its terms. `sums` is left as zeros."""
-    total = 0
+def list_terms(base: Ints, recent: Ints, recent_terms: Ints, row_starts: Ints, rows: Ints) -> Ints:
+    """The rows' terms without their stopwords, with a GAP before and after each row."""
+    size = (row_starts[rows + 1] - row_starts[rows]).sum() + len(rows) + 2
+    terms, count = np.zeros(size, np.int32), 1
     for row in rows:
-        total += row_starts[row + 1] - row_starts[row]
-    terms = np.empty(min(total, len(sums)) + 1, np.int64)
-    count = 0
-    sums[GAP] = 1.0
-    for place, row in enumerate(rows):
-        for at in range(row_starts[row], row_starts[row + 1]):
-            term = base[at] if at < len(base) else recent_terms[recent[at - len(base)]]
-            terms[count] = term
-            count += sums[term] == 0
-            sums[term] += weights[place]
-    found = np.empty(count)
-    for place in range(count):
-        found[place], sums[terms[place]] = sums[terms[place]], 0.0
-    return terms[:count], found
+        start, end = row_starts[row], row_starts[row + 1]
+        # Written every time and kept only if it is no GAP: a branch would often be mispredicted.
+        if start < len(base):
+            for term in base[start:end]:
+                terms[count] = term
+                count += term != GAP
+        else:
+            for term in recent[start - len(base) : end - len(base)]:
+                terms[count] = recent_terms[term]
+                count += term != GAP
+        terms[count] = GAP
+        count += 1
+    return terms[:count]

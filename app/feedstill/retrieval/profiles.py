@@ -4,7 +4,6 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from feedstill.index.analysis import GAP
 from feedstill.index.reader import Index
 from feedstill.retrieval.function_words import content_words
 from feedstill.support.arrays import Bools, Floats, Ints, compiled
@@ -60,41 +59,19 @@ class Profiles:
 
     def _count_contexts(self, feed: int) -> tuple[Ints, Ints]:
         """Counts a term once for each pair of neighbours, so that a footer on every entry counts once."""
-        index, catalog = self._index, self._index.catalog
-        rows = catalog.extent_rows[catalog.feed_starts[feed] : catalog.feed_starts[feed + 1]]
         bits = 63 - len(self._eligible).bit_length()
-        arrays = (index.base.tokens, index.recent.tokens, catalog.recent_terms, catalog.row_token_starts)
-        keys = _list_contexts(*arrays, rows, self._eligible, bits)
+        keys = _list_contexts(self._index.counter.feed_terms(feed), self._eligible, bits)
         keys.sort()
         return _count_distinct(keys, bits)
 
 
 @compiled
-def _list_contexts(
-    base: Ints, recent: Ints, recent_terms: Ints, row_starts: Ints, rows: Ints, eligible: Bools, bits: int
-) -> Ints:
+def _list_contexts(words: Ints, eligible: Bools, bits: int) -> Ints:
     """For each occurrence of an eligible term: its number, above `bits` bits of a hash of its neighbours."""
-    size = 2
-    for row in rows:
-        size += row_starts[row + 1] - row_starts[row] + 1
-    # First the texts without their stopwords, with a gap around each. Branches would be mispredicted.
-    words, count = np.zeros(size, np.int64), 1
-    for row in rows:
-        start, end = row_starts[row], row_starts[row + 1]
-        if start < len(base):
-            for term in base[start:end]:
-                words[count] = term
-                count += term != GAP
-        else:
-            for term in recent[start - len(base) : end - len(base)]:
-                words[count] = recent_terms[term]
-                count += term != GAP
-        words[count] = GAP
-        count += 1
-    keys, kept = np.empty(count, np.int64), 0
-    for at in range(1, count - 1):
-        context = words[at - 1] * 0x2545F4914F6CDD1D + words[at + 1]
-        keys[kept] = (words[at] << bits) | (context & ((1 << bits) - 1))
+    keys, kept = np.empty(len(words), np.int64), 0
+    for at in range(1, len(words) - 1):
+        context = np.int64(words[at - 1]) * 0x2545F4914F6CDD1D + words[at + 1]
+        keys[kept] = (np.int64(words[at]) << bits) | (context & ((1 << bits) - 1))
         kept += eligible[words[at]]
     return keys[:kept]
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from feedstill.model.query import Combine, Field, Leaf, Query, Term, Weighted, W
 from feedstill.model.system import Scoring
 from feedstill.retrieval import similarity
 from feedstill.retrieval.aggregation import EntryGroups
-from feedstill.support.arrays import Bools, Floats, Ints, compiled
+from feedstill.support.arrays import Bools, Floats, Ints, compiled, ranges, starts_of
 from feedstill.support.errors import FeedstillError
 
 
@@ -59,15 +60,13 @@ class _Scorer:
         self._numbers: dict[Query, int] = {leaf: number for number, leaf in enumerate(self._leaves)}
         self._counts = index.counter.count(self._leaves, scope)
         self._contexts = [leaf.field if leaf.own_statistics else None for leaf in self._leaves]
-        self._lengths = {field: index.counter.lengths(scope, field) for field in {None, *self._contexts}}
-        totals = np.array([self._lengths[field][1] for field in self._contexts], np.int64)
+        totals = np.array([index.counter.lengths(scope, field)[1] for field in self._contexts], np.int64)
         if similarity.is_additive(scoring):
             self._gains = self._additive_gains(totals)
         else:
             self._probabilities = self._counts.frequencies / np.maximum(totals, 1)
-            self._gains = similarity.dirichlet(
-                self._counts.counts, self._spread(scoring.mu * self._probabilities)
-            )
+            priors = scoring.mu * self._probabilities
+            self._gains = similarity.dirichlet(self._counts.starts, self._counts.counts, priors)
 
     def evaluate(self, query: Query) -> Scores:
         parts = flatten(query, similarity.is_additive(self._scoring))
@@ -102,46 +101,58 @@ class _Scorer:
         for number, weight in zip(numbers.tolist(), weights.tolist(), strict=True):
             context_weights[self._contexts[number]] += weight
         for field, weight in context_weights.items():
-            values -= weight * np.log1p(self._lengths[field][0] / scoring.mu)
+            values -= weight * self._length_effect(field)
         return Scores(values + background, matched, background)
 
     def _additive_gains(self, totals: Ints) -> Floats:
         """Lucene scores a span as each of its terms would score with the span's count."""
-        counter, counts = self._index.counter, self._counts
-        gains = np.zeros(len(counts.counts))
-        for number, leaf in enumerate(self._leaves):
-            matches = slice(counts.starts[number], counts.starts[number + 1])
-            terms = counter.numbers(list(dict.fromkeys(terms_of(leaf))))
-            lengths = self._lengths[self._contexts[number]][0][counts.places[matches]]
-            frequencies = (
-                counts.frequencies[[number]] if isinstance(leaf, Term) else counter.frequencies[terms]
-            )
-            for term, frequency in zip(terms, frequencies, strict=True):
-                gains[matches] += self._additive_gain(matches, term, frequency, lengths, totals[number])
-        return gains
-
-    def _additive_gain(
-        self, matches: slice, term: int, frequency: float, lengths: Ints, total: int
-    ) -> Floats:
-        index, scoring, counts = self._index, self._scoring, self._counts.counts[matches]
-        having = index.counter.feed_frequencies[term]
+        counter, scoring, counts = self._index.counter, self._scoring, self._counts
+        words = [list(dict.fromkeys(terms_of(leaf))) for leaf in self._leaves]
+        terms = counter.numbers([word for each in words for word in each])
+        owners = np.repeat(np.arange(len(words)), [len(each) for each in words])
+        sizes = np.diff(counts.starts)[owners]
+        matches = ranges(counts.starts[owners], sizes)
+        effects = np.empty(len(counts.counts))
+        for field, (start, end) in zip(self._contexts, pairwise(counts.starts.tolist()), strict=True):
+            effects[start:end] = self._length_effect(field)[counts.places[start:end]]
+        times, effects = counts.counts[matches], effects[matches]
         if scoring.similarity == "lucene-dirichlet":
-            probability = np.array((frequency + 1) / (total + 1))
-            return similarity.lucene_dirichlet(
-                counts, probability, similarity.lucene_lengths(lengths), scoring.mu
+            frequencies = counts.frequencies[owners]
+            if (in_span := np.array([isinstance(leaf, Window) for leaf in self._leaves], bool)[owners]).any():
+                frequencies[in_span] = counter.frequencies[terms[in_span]]
+            priors = scoring.mu * ((frequencies + 1) / (totals[owners] + 1))
+            gains = similarity.lucene_dirichlet(
+                similarity.dirichlet(starts_of(sizes), times, priors), effects
             )
-        if self._scope.unit == "entry":
-            raise FeedstillError("BM25 scores whole feeds; a system with [aggregation] needs `dirichlet`")
-        if scoring.similarity == "lucene-bm25":
-            documents = index.counter.feeds_with_text
-            relative = similarity.lucene_lengths(lengths) * documents / total
-            return similarity.lucene_idf(having, documents) * similarity.bm25_saturation(
-                counts, relative, scoring
-            )
-        spans = index.catalog.feed_spans
-        relative = spans[self._scope.members[self._counts.places[matches]]] / spans.mean()
-        saturation = (scoring.k1 + 1) * similarity.bm25_saturation(counts, relative, scoring)
-        return similarity.robertson_idf(having, len(spans)) * saturation
+        else:
+            gains = np.repeat(self._idf(terms), sizes) * similarity.bm25_saturation(times, effects, scoring)
+        return np.bincount(matches, gains, len(counts.counts)).astype(np.float64, copy=False)
+
+    def _idf(self, terms: Ints) -> Floats:
+        counter = self._index.counter
+        if self._scoring.similarity == "lucene-bm25":
+            return similarity.lucene_idf(counter.feed_frequencies[terms], counter.feeds_with_text)
+        idf = similarity.robertson_idf(counter.feed_frequencies[terms], len(self._index))
+        return (self._scoring.k1 + 1) * idf
+
+    def _length_effect(self, field: Field | None) -> Floats:
+        """For each member: its length cost under Dirichlet smoothing, or its relative length for BM25."""
+        index, scope, scoring = self._index, self._scope, self._scoring
+
+        def compute() -> Floats:
+            lengths, total = index.counter.lengths(scope, field)
+            if scoring.similarity.startswith("lucene"):
+                lengths = similarity.lucene_lengths(lengths)
+            if scoring.similarity.endswith("dirichlet"):
+                return similarity.length_cost(lengths, scoring.mu)
+            if scope.unit == "entry":
+                raise FeedstillError("BM25 scores whole feeds; a system with [aggregation] needs `dirichlet`")
+            if scoring.similarity == "lucene-bm25":
+                return lengths * (index.counter.feeds_with_text / max(1, total))
+            spans = index.catalog.feed_spans
+            return spans[scope.members] * (len(spans) / max(1, int(spans.sum())))
+
+        return scope.keep((field, scoring.similarity, scoring.mu), compute)
 
     def _weighted_sum(self, node: Weighted) -> Scores:
         parts = [self.evaluate(child) for child in node.children]
@@ -159,9 +170,6 @@ class _Scorer:
         values = groups.log_sum(np.where(entries.matched, entries.values, -np.inf))
         matched = np.isfinite(values)
         return Scores(np.where(matched, values, entries.values.min(initial=entries.background)), matched)
-
-    def _spread(self, per_leaf: Floats) -> Floats:
-        return np.repeat(per_leaf, np.diff(self._counts.starts))
 
 
 @compiled

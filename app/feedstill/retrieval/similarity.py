@@ -3,12 +3,13 @@
 import numpy as np
 
 from feedstill.model.system import Scoring
-from feedstill.support.arrays import Floats, Ints
+from feedstill.support.arrays import Floats, Ints, compiled
 
 # Lucene keeps a length in one byte: exactly up to 23, and beyond that to four significant bits.
 _LUCENE_LENGTHS = np.array(
     [*range(24), *(24 + (code if code < 8 else (code & 7 | 8) << ((code >> 3) - 1)) for code in range(232))]
 )
+_KNOWN = 256
 
 
 def is_additive(scoring: Scoring) -> bool:
@@ -20,14 +21,30 @@ def lucene_lengths(lengths: Ints) -> Ints:
     return _LUCENE_LENGTHS[np.searchsorted(_LUCENE_LENGTHS, lengths, side="right") - 1]
 
 
-def dirichlet(counts: Floats, prior_counts: Floats) -> Floats:
-    """Zhai and Lafferty (2001): ln(tf + mu*p) - ln(mu*p), where `prior_counts` is mu*p."""
-    return np.log1p(counts / prior_counts)
+@compiled
+def dirichlet(starts: Ints, counts: Floats, prior_counts: Floats) -> Floats:
+    """Zhai and Lafferty (2001): ln(tf + mu*p) - ln(mu*p). `starts` cuts out the counts of each mu*p."""
+    gains = np.empty(len(counts))
+    # Most counts are small and recur, and a logarithm costs ten times a look-up.
+    known_counts, known_gains = np.empty(_KNOWN), np.empty(_KNOWN)
+    for leaf, prior in enumerate(prior_counts):
+        known_counts[:] = -1.0
+        for at in range(starts[leaf], starts[leaf + 1]):
+            slot = int(counts[at]) & (_KNOWN - 1)
+            if known_counts[slot] != counts[at]:
+                known_counts[slot], known_gains[slot] = counts[at], np.log1p(counts[at] / prior)
+            gains[at] = known_gains[slot]
+    return gains
 
 
-def lucene_dirichlet(counts: Floats, probabilities: Floats, lengths: Ints, mu: float) -> Floats:
+def length_cost(lengths: Ints, mu: float) -> Floats:
+    """The other half of Dirichlet smoothing: ln(length + mu) - ln(mu)."""
+    return np.log1p(lengths / mu)
+
+
+def lucene_dirichlet(gains: Floats, length_costs: Floats) -> Floats:
     """LMDirichletSimilarity, which charges for length once per matching term and floors each at zero."""
-    return np.maximum(dirichlet(counts, mu * probabilities) + np.log(mu / (lengths + mu)), 0.0)
+    return np.maximum(gains - length_costs, 0.0)
 
 
 def bm25_saturation(counts: Floats, relative_lengths: Floats, scoring: Scoring) -> Floats:
@@ -45,4 +62,5 @@ def robertson_idf(having: Ints, documents: int) -> Floats:
 
 
 def robertson_query_weight(query_counts: Floats, k2: float) -> Floats:
-    return (k2 + 1) * query_counts / np.maximum(k2 + query_counts, 1e-300)
+    weights: Floats = (k2 + 1) * query_counts / np.maximum(k2 + query_counts, 1e-300)
+    return weights
