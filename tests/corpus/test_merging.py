@@ -38,6 +38,12 @@ CASES = {
         ["new"],
     ),
     "a rerun on another date": ([[Entry("1", A, "T", "x", 1)], [Entry("2", A, "T", "x", 2)]], ["x", "x"]),
+    "an item listed twice": ([[Entry("1", A, "T", "x")] * 2], ["x"]),
+    "one guid, link and title for all": (
+        [[Entry("1", A, "T", "x")], [Entry("1", A, "T", "y"), Entry("1", A, "T", "x")]],
+        ["x", "y"],
+    ),
+    "revisions in one fetch": ([[Entry("1", A, "T", "new", 1, 9), Entry("1", A, "T", "old", 1, 2)]], ["new"]),
     "twins in one fetch": ([[Entry("1", A, "T", "x"), Entry("2", A, "T", "x")]] * 2, ["x", "x"]),
 }
 

@@ -120,12 +120,27 @@ def test_the_time_of_a_fetch():
     ],
 )
 def test_ill_formed_feeds(written, title):
-    assert titles(rss(f"<title>{written}</title>", "<title>next</title>")) == [title, "next"]
+    feed = rss(f"<title>{written}</title>", "<title><![CDATA[<item>]]></title>")
+    assert titles(feed, on_loss=pytest.fail) == [title, "<item>"]
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        rss("<title>a</title>", "<title><![CDATA[b</title>", "<title>c</title>"),
+        rss("<title>a</title>", "<title>b</title><!-- ", "<title>c</title>"),
+        '{"title": "t", "items": [{"title": "a"}, {"title": b}, {"title": "c"}]}',
+    ],
+)
+def test_entries_that_a_fault_hides_are_reported(feed):
+    losses = []
+    assert titles(feed, on_loss=losses.append)[0] == "a"
+    assert ["the rest skipped" in loss.reason for loss in losses] == [True]
 
 
 def test_rubbish_around_a_feed():
     feed = f'\n<b>Warning</b>: line 3 <!-- <feed> --><?xml version="1.0"?>{rss("<title>a</title>")}<p>0.2 s'
-    assert titles(feed) == ["a"]
+    assert titles(feed, on_loss=pytest.fail) == ["a"]
 
 
 @pytest.mark.parametrize("kind", ["rss", "atom", "json"])
@@ -140,7 +155,9 @@ def test_a_cut_anywhere_keeps_the_whole_entries(kind):
     body = text.encode()
     for size in range(len(body)):
         if whole := body[:size].count(end):
-            assert titles(body[:size]) == names[:whole]
+            losses = []
+            assert titles(body[:size], on_loss=losses.append) == names[:whole]
+            assert len(losses) == 1 or body[:size].endswith(b"]")
         else:
             with pytest.raises(InputError):
                 parse(body[:size])
@@ -226,6 +243,13 @@ def with_self(url, title="Tea"):
         (with_self("http://tea.example/", "Green: C++"), "tea.example~green-c++"),
         (with_self("http://localhost:4000/feed.xml"), "tea.example~tea"),
         (with_self("http://tea.example/feed?token=green", "Green"), "tea.example/feed~green"),
+        (with_self("http://feeds.tea.example/all"), "feeds.tea.example/all"),
+        (with_self("http://greentea.example/feed"), "greentea.example/feed~tea.example"),
+        (atom(head='<id>urn:copied</id><link href="http://tea.example/a"/>'), "urn:copied~tea.example"),
+        (
+            atom(head='<id>tag:tea.example,2007:a</id><link href="http://tea.example"/>'),
+            "tag:tea.example,2007:a",
+        ),
         (atom(head="<id>urn:tea</id><title>Tea</title>"), "urn:tea"),
         (rss("<link>http://a.example/1</link>", head="<title>Blog</title><link>/</link>"), "a.example~blog"),
     ],

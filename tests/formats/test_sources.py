@@ -144,6 +144,12 @@ def test_documents_named_by_their_files(read):
     }
 
 
+def test_an_id_does_not_depend_on_the_working_directory(read, tmp_path, monkeypatch):
+    fetches, _ = read({"site/index.html": "<p>x"})
+    monkeypatch.chdir(tmp_path / "site")
+    assert [fetch.feed_id for fetch in read_fetches(["."], pytest.fail)] == list(fetches) == ["site/index"]
+
+
 def test_titles_and_dates_of_documents(read):
     fetches, _ = read(
         {
@@ -214,7 +220,11 @@ def test_a_bad_record_does_not_stop_the_bundle(read):
     last = record("d", rss("d", "<![CDATA[x]]>"))
     fetches, skips = read({"f": record("a", "<html>Moved</html>") + record("b", "") + unclosed + last})
     assert list(fetches) == ["c", "d"]
-    assert skips == ["f, line 1: a is a web page, not a feed", "f, line 8: b is empty"]
+    assert skips == [
+        "f, line 1: a is a web page, not a feed",
+        "f, line 8: b is empty",
+        "f, line 15: c is cut off; 1 entry was kept, and the rest skipped",
+    ]
 
 
 def test_pages_beside_bundles_are_not_feeds(read):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
@@ -36,12 +37,14 @@ def identify(fetch: Fetch) -> list[Marks]:
     feed = digest(fetch.feed_id)
     addresses = [_address(entry) for entry in fetch.entries]
     sharing = Counter(addresses)
+    doubled = _doubled_titles(fetch.entries, addresses) if len(sharing) < len(addresses) else set()
     identified = []
     for entry, (guid, link) in zip(fetch.entries, addresses, strict=True):
         title, text = digest(entry.title), digest(entry.text)
         parts: tuple[int, ...] = (feed, guid, link)
         if sharing[guid, link] > 1 or not (guid or link):
-            parts += (title,) if guid and title else (title, text)
+            is_told_by_title = guid and title and (guid, link, entry.title) not in doubled
+            parts += (title,) if is_told_by_title else (title, text)
         identified.append(Marks(combine(parts), guid, link, title, text, entry.date))
     return identified
 
@@ -75,6 +78,15 @@ def is_same(old: Marks, new: Marks, guid_is_unique: bool) -> bool:
 def has_something_in_common(old: Marks, new: Marks) -> bool:
     pairs = ((old.title, new.title), (old.text, new.text), (old.date, new.date))
     return any(before and before == after for before, after in pairs)
+
+
+def _doubled_titles(entries: Sequence[Entry], addresses: list[tuple[int, int]]) -> set[tuple[int, int, str]]:
+    """Those that different texts have under one guid and link. Items that say when they were updated
+    are left out, since Atom lets a feed list an entry's revisions.
+    """
+    pairs = zip(entries, addresses, strict=True)
+    texts = {((*address, entry.title), entry.text) for entry, address in pairs if entry.updated is None}
+    return {name for name, count in Counter(name for name, _ in texts).items() if count > 1}
 
 
 def _address(entry: Entry) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""The first step of a build: parses inputs into scratch files, from which each feed's fetches are gathered."""
+"""The first step of a build: parses inputs into scratch files, and gathers each feed's fetches from them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +11,8 @@ from typing import NamedTuple
 import msgspec
 
 from feedstill.corpus.identity import digest
-from feedstill.formats.sources import parse_record, read_records
+from feedstill.formats.documents import is_document, refuse_namesakes
+from feedstill.formats.sources import parse_with_losses, read_records
 from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.files import replacing
 
@@ -29,9 +30,20 @@ class Piece(NamedTuple):
     size: int
 
 
+class Document(NamedTuple):
+    """A plain document, and where it was read."""
+
+    fetch: Fetch
+    source: str
+
+
+type Parsed = tuple[int, int, Fetch | Document | Skipped]
+"""An item with the number of its file and its number in the file."""
+
+
 class Spill(msgspec.Struct):
-    fetches: list[tuple[str, int, int, int]] = []
-    """Feed id, place among the inputs, offset and size."""
+    fetches: list[tuple[str, int, int, int, str]] = []
+    """Feed id, place among the inputs, offset, size and, for a plain document, its source."""
     entries: int = 0
     skipped: list[Skipped] = []
     troubled_files: list[int] = []
@@ -81,8 +93,7 @@ def read_files(job: tuple[ReadTask, Path]) -> Spill:
     return msgspec.msgpack.decode((folder / "contents").read_bytes(), type=Spill)
 
 
-def write_spill(items: Iterable[tuple[int, int, Fetch | Skipped]], folder: Path) -> Spill:
-    """Each item comes with the number of its file and its number in the file."""
+def write_spill(items: Iterable[Parsed], folder: Path) -> Spill:
     spill, encode, offset = Spill(), msgspec.msgpack.Encoder().encode, 0
     with replacing(folder) as scratch:
         scratch.mkdir()
@@ -92,22 +103,30 @@ def write_spill(items: Iterable[tuple[int, int, Fetch | Skipped]], folder: Path)
                     spill.skipped.append(item)
                     spill.troubled_files.append(file_number)
                 else:
-                    size = file.write(encode(item))
-                    spill.fetches.append((item.feed_id, file_number << 32 | number, offset, size))
-                    spill.entries += len(item.entries)
+                    fetch, source = item if isinstance(item, Document) else (item, "")
+                    size = file.write(encode(fetch))
+                    spill.fetches.append((fetch.feed_id, file_number << 32 | number, offset, size, source))
+                    spill.entries += len(fetch.entries)
                     offset += size
         (scratch / "contents").write_bytes(encode(spill))
     return spill
 
 
 def gather(spills: Iterable[tuple[Path, Spill]]) -> dict[str, list[Piece]]:
-    """Each feed's fetches, in the order of the inputs."""
+    """Each feed's fetches, in the order of the inputs. Refuses different documents with one id."""
     placed = defaultdict(list)
     for folder, spill in spills:
         file = str(folder / "fetches")
-        for feed_id, place, offset, size in spill.fetches:
-            placed[feed_id].append((place, Piece(file, offset, size)))
-    return {feed_id: [piece for _, piece in sorted(pieces)] for feed_id, pieces in placed.items()}
+        for feed_id, place, offset, size, source in spill.fetches:
+            placed[feed_id].append((place, Piece(file, offset, size), source))
+    feeds = {}
+    for feed_id, found in placed.items():
+        _, pieces, sources = zip(*sorted(found), strict=True)
+        if len(pieces) > 1 and any(sources):
+            fetches = map(decode_fetch, read_pieces(pieces))
+            refuse_namesakes(zip((source or "a feed" for source in sources), fetches, strict=True))
+        feeds[feed_id] = list(pieces)
+    return feeds
 
 
 def divide(feeds: dict[str, list[Piece]], workers: int, most_bytes: int) -> list[list[list[Piece]]]:
@@ -129,7 +148,14 @@ def read_pieces(pieces: Iterable[Piece]) -> Iterator[bytes]:
             yield file.read(piece.size)
 
 
-def _parse(task: ReadTask) -> Iterator[tuple[int, int, Fetch | Skipped]]:
+def _parse(task: ReadTask) -> Iterator[Parsed]:
     for place, path in task.files:
         for number, record in islice(enumerate(read_records(path)), task.share, None, task.shares):
-            yield place, number, record if isinstance(record, Skipped) else parse_record(record)
+            if isinstance(record, Skipped):
+                yield place, number, record
+                continue
+            for item in parse_with_losses(record):
+                if isinstance(item, Fetch) and is_document(item):
+                    yield place, number, Document(item, record.place)
+                else:
+                    yield place, number, item

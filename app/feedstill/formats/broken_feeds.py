@@ -11,6 +11,7 @@ from feedstill.formats.markup import REFERENCE, html_to_text, resolve, tidy, tit
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _CDATA = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))", re.S)
 _DOUBTFUL_AMPERSAND = re.compile(rf"&(?!(?:lt|gt|amp|quot|apos);)(?:{REFERENCE})?")
+_ENTRY_START = re.compile(r"<(?:item|entry)[\s>]", re.I)
 _LAST_ENTRY_END = re.compile(r".*</(?:\w{1,20}:)?(?:item|entry)\s{0,9}>", re.S | re.I)
 
 
@@ -25,20 +26,30 @@ def mend_characters(text: str, entities: dict[str, str]) -> str:
     return _FORBIDDEN.sub(" ", "".join(parts))
 
 
-def mend_ending(text: str, root: str) -> str | None:
-    """Drops what follows the feed, or closes a feed that was cut off. None if no entry is whole.
+def mend_ending(text: str, root: str) -> tuple[str, bool]:
+    """Drops what follows the feed, or closes it and says that it was cut off. Empty if no entry is whole.
 
     The entry in which the cut fell is dropped: its stump would pass for an edit of the whole one.
     """
     end = text.rfind(f"</{root}>")
     last_entry = _LAST_ENTRY_END.match(text)
     if end >= (last_entry.end() if last_entry else 0):
-        return f"{text[:end]}</{root}>"
+        return f"{text[:end]}</{root}>", False
     if last_entry is None:
-        return None
+        return "", True
     whole = last_entry[0]
     is_in_channel = root != "channel" and "<channel" in whole and "</channel>" not in whole
-    return f"{whole}{'</channel>' if is_in_channel else ''}</{root}>"
+    return f"{whole}{'</channel>' if is_in_channel else ''}</{root}>", True
+
+
+def count_entries(text: str) -> int:
+    """Those that begin, readable or not. A CDATA section that is never closed hides none."""
+    parts = _CDATA.split(text)
+    return sum(len(_ENTRY_START.findall(part)) for part in parts if not _is_whole_cdata(part))
+
+
+def _is_whole_cdata(part: str) -> bool:
+    return part.endswith("]]>") and part.rfind("<![CDATA[") == 0
 
 
 def read_with_feedparser(text: str) -> tuple[Draft, list[Draft]]:

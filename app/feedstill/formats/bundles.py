@@ -1,7 +1,7 @@
 """TREC's files of <DOC> records: Blogs06 bundles, where each is one fetch of a feed, and plain documents."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from feedstill.formats.charsets import decode_download
 from feedstill.formats.compression import DAMAGE
@@ -96,7 +96,7 @@ def _is_quoted(buffer: bytearray, position: int) -> bool:
     return mark is not None and mark[0] == b"]]>"
 
 
-def parse_trec_record(record: Record) -> Fetch:
+def parse_trec_record(record: Record, on_loss: Callable[[Skipped], object]) -> Fetch:
     tags, body = _split(record.body)
     if not tags.keys() & {"FEEDNO", "FEEDURL", "DOCHDR"}:
         return parse_trec_text(decode_download(record.body), record.place)
@@ -111,12 +111,19 @@ def parse_trec_record(record: Record) -> Fetch:
         if root is None or root.kind not in FEED_ROOTS:
             return parse_html(page, tidy(tags["DOCNO"]), url)
     fetched = parse_date(tags.get("DATE_XML", "")) or parse_date(_http_header(http, "date")) or record.fetched
+    name = feed_id or "the record"
     try:
         return parse_feed(
-            body, source=record.place, feed_id=feed_id, url=url, content_type=content_type, fetched=fetched
+            body,
+            source=record.place,
+            feed_id=feed_id,
+            url=url,
+            content_type=content_type,
+            fetched=fetched,
+            on_loss=lambda loss: on_loss(Skipped(loss.source, f"{name} {loss.reason}")),
         )
     except InputError as error:
-        raise InputError(error.source, f"{feed_id or 'the record'} {error.problem}") from None
+        raise InputError(error.source, f"{name} {error.problem}") from None
 
 
 def _split(record: bytes) -> tuple[dict[str, str], bytes]:

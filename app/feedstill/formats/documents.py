@@ -1,7 +1,7 @@
 """Plain documents in markup: HTML pages, TREC text and Reuters news items. Each is a feed of one entry."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from feedstill.formats.addresses import without_credentials
 from feedstill.formats.dates import parse_date
@@ -12,6 +12,23 @@ from feedstill.support.errors import InputError
 
 def document(doc_id: str, text: str, title: str = "", published: int | None = None, link: str = "") -> Fetch:
     return Fetch(doc_id, (Entry(doc_id, link and without_credentials(tidy(link)), title, text, published),))
+
+
+def is_document(fetch: Fetch) -> bool:
+    return not fetch.title and len(fetch.entries) == 1 and fetch.entries[0].guid == fetch.feed_id
+
+
+def refuse_namesakes(namesakes: Iterable[tuple[str, Fetch]]) -> None:
+    """Takes the fetches of one id, with their places. Unlike a feed's, a document's must agree."""
+    others = iter(namesakes)
+    first_place, first = next(others)
+    for place, other in others:
+        if [entry.contents for entry in other.entries] != [entry.contents for entry in first.entries]:
+            raise InputError(
+                place,
+                f"has the same id ({first.feed_id}) as {first_place}, but another text; "
+                "give one of them another name or id, or leave it out",
+            )
 
 
 def parse_html(page: str, doc_id: str, url: str = "") -> Fetch:

@@ -1,6 +1,7 @@
 """The one mapping from what any feed parser found to `Entry` and `Fetch`."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from msgspec import Struct
@@ -31,14 +32,29 @@ class Draft(Struct, gc=False):
     """What `link` is relative to, if the feed says so."""
 
 
+class Reading(NamedTuple):
+    """What a parser found in a feed."""
+
+    head: Draft
+    items: list[Draft]
+    fault: str = ""
+    """Why entries are missing, if they may be."""
+
+
 def to_fetch(head: Draft, items: list[Draft], *, feed_id: str, url: str, fetched: int | None) -> Fetch:
     about = _to_entry(head, url or head.url)
     link = without_credentials(about.link)
+    is_claimed = not url
     address = tidy(url) or _absolute(tidy(head.url), link)
     url = without_credentials(address)
     entries = tuple([_to_entry(item, link or url) for item in items])
     feed_id = feed_id or derive_feed_id(
-        url=address, declared_id=about.guid, link=link, title=about.title, entries=entries
+        url=address,
+        is_claimed=is_claimed,
+        declared_id=about.guid,
+        link=link,
+        title=about.title,
+        entries=entries,
     )
     return Fetch(
         feed_id=feed_id,

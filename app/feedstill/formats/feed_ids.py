@@ -22,19 +22,29 @@ def without_spaces(name: str) -> str:
 
 
 def derive_feed_id(
-    *, url: str, declared_id: str = "", link: str = "", title: str = "", entries: Sequence[Entry] = ()
+    *,
+    url: str,
+    is_claimed: bool = False,
+    declared_id: str = "",
+    link: str = "",
+    title: str = "",
+    entries: Sequence[Entry] = (),
 ) -> str:
     """The feed's own address, else the id that it declares, else its site and title.
 
     An address or id that is only the site's may be shared by the site's other feeds, so it does not count.
+    One that the feed merely claims, and that does not name its site, may have been copied with a template
+    from another site's feed, so the site is added.
     """
     site = _shortened(link)
-    for address in url, declared_id:
+    for address, is_doubtful in (url, is_claimed), (declared_id, True):
         name = _shortened(address)
         if name != site and not _PLACEHOLDER_HOST.match(name):
             # A parameter that was dropped as a secret may have been what told two feeds apart.
             is_whole = without_credentials(address).count("=") == address.count("=")
-            return _joined(name, "" if is_whole else _slug(title))
+            return _joined(
+                name, _foreign_host(site, name) if is_doubtful else "", "" if is_whole else _slug(title)
+            )
     if _PLACEHOLDER_HOST.match(site):
         hosts = {_shortened(entry.link).partition("/")[0] for entry in entries if entry.link}
         site = hosts.pop() if len(hosts) == 1 else ""
@@ -42,6 +52,13 @@ def derive_feed_id(
         oldest = entries[-1]  # It is the part that changes least.
         return _joined("untitled", _digest(oldest.guid or oldest.link or oldest.contents))
     return _joined(site, _slug(title)) or "untitled"
+
+
+def _foreign_host(site: str, name: str) -> str:
+    """The site's host, unless `name` holds it."""
+    host = re.split(r"[/?]", site)[0]
+    is_named = f".{host.partition(':')[0]}." in f".{re.sub(r'[^\w-]', '.', name.lower())}."
+    return "" if is_named or _PLACEHOLDER_HOST.match(site) else host
 
 
 def _shortened(url: str) -> str:

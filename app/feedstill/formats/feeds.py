@@ -1,18 +1,19 @@
 """One downloaded feed of any kind, however it is encoded or broken, as a `Fetch`."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from lxml import etree
 
-from feedstill.formats.broken_feeds import mend_characters, mend_ending, read_with_feedparser
+from feedstill.formats.broken_feeds import count_entries, mend_characters, mend_ending, read_with_feedparser
 from feedstill.formats.charsets import decode_download
-from feedstill.formats.drafts import Draft, to_fetch
+from feedstill.formats.drafts import Reading, to_fetch
 from feedstill.formats.json_feeds import read_json_feed
 from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE
 from feedstill.formats.roots import FEED_ROOTS, find_root, why_not_a_feed
 from feedstill.formats.xml_feeds import read_xml_feed
-from feedstill.model.feed import Fetch
+from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import InputError
 
 MAX_TAGS = 3_000_000
@@ -35,23 +36,28 @@ def parse_feed(
     url: str = "",
     content_type: str = "",
     fetched: int | None = None,
+    on_loss: Callable[[Skipped], object] = lambda _: None,
 ) -> Fetch:
     """Reads RSS, RDF, Atom or JSON Feed, and raises InputError for anything else.
 
     `source` names the feed in messages. `url` and `content_type` are those of the download, if known.
     Without a `feed_id` one is derived from `url`, or else from the feed itself.
+    `on_loss` is told if only some of the entries could be read.
     """
     if len(body) > MAX_RECORD_BYTES:
         raise InputError(source, TOO_LARGE)
     text = decode_download(body, content_type).lstrip("\ufeff \t\r\n")
-    head, items = _read_json(text, source) if text.startswith("{") else _read_xml(text, source)
+    head, items, fault = _read_json(text, source) if text.startswith("{") else _read_xml(text, source)
     fetch = to_fetch(head, items, feed_id=feed_id, url=url, fetched=fetched)
     if not (fetch.entries or fetch.title or fetch.link or fetch.description):
         raise InputError(source, "has neither a title nor any entries")
+    if fault:
+        kept = "1 entry was" if len(items) == 1 else f"{len(items):,} entries were"
+        on_loss(Skipped(source, f"{fault}; {kept} kept, and the rest skipped"))
     return fetch
 
 
-def _read_json(text: str, source: str) -> tuple[Draft, list[Draft]]:
+def _read_json(text: str, source: str) -> Reading:
     try:
         feed = read_json_feed(text)
     except RecursionError:
@@ -61,7 +67,7 @@ def _read_json(text: str, source: str) -> tuple[Draft, list[Draft]]:
     return feed
 
 
-def _read_xml(text: str, source: str) -> tuple[Draft, list[Draft]]:
+def _read_xml(text: str, source: str) -> Reading:
     root = find_root(text)
     if root is None or root.kind not in FEED_ROOTS:
         raise InputError(source, why_not_a_feed(text))
@@ -71,13 +77,14 @@ def _read_xml(text: str, source: str) -> tuple[Draft, list[Draft]]:
     prolog, text = text[: root.start], text[root.start :]
     entities = _declared_entities(prolog, text, source)
     with suppress(etree.XMLSyntaxError):
-        return read_xml_feed(text)
-    closed = mend_ending(text, root.tag)
-    if closed is None:
+        return Reading(*read_xml_feed(text))
+    closed, is_cut = mend_ending(text, root.tag)
+    if not closed:
         raise InputError(source, "is cut off before the end of its first entry; download it again")
     mended = mend_characters(closed, entities)
+    loss = "is cut off" if is_cut else ""
     try:
-        return read_xml_feed(mended)
+        return Reading(*read_xml_feed(mended), loss)
     except etree.XMLSyntaxError as error:
         fault = error.msg
     if fault.startswith("Excessive depth"):
@@ -86,8 +93,10 @@ def _read_xml(text: str, source: str) -> tuple[Draft, list[Draft]]:
         raise InputError(source, f"is ill-formed ({fault}), and over {MAX_BROKEN_CHARS >> 20} MB")
     with suppress(Exception):  # feedparser raises all sorts on bad input.
         head, items = read_with_feedparser(mended)
+        if len(items) < count_entries(mended):
+            loss = loss or f"is ill-formed ({fault})"
         if items:
-            return head, items
+            return Reading(head, items, loss)
     raise InputError(source, f"is ill-formed, and no entry could be read ({fault})")
 
 

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from feedstill.formats.drafts import Draft
+from feedstill.formats.drafts import Draft, Reading
 from feedstill.formats.markup import html_to_text, tidy
 
 _ITEMS = re.compile(r'"items"\s*+:\s*+\[')
@@ -14,12 +14,12 @@ _GAP = re.compile(r"[\s,]*")
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def read_json_feed(text: str) -> tuple[Draft, list[Draft]] | None:
-    """The feed's own fields and its entries, or None if `text` is no JSON Feed."""
+def read_json_feed(text: str) -> Reading | None:
+    """None if `text` is no JSON Feed."""
     try:
-        feed = _DECODER.decode(text)
+        feed, is_whole = _DECODER.decode(text), True
     except ValueError:
-        feed = _readable_part(text)
+        feed, is_whole = _readable_part(text)
     if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
         return None
     if "jsonfeed" not in _field(feed, "version") and "title" not in feed:
@@ -30,21 +30,23 @@ def read_json_feed(text: str) -> tuple[Draft, list[Draft]] | None:
         texts=((_field(feed, "description"), tidy),),
         url=_field(feed, "feed_url"),
     )
-    return head, [_draft(item) for item in feed["items"] if isinstance(item, dict)]
+    items = [_draft(item) for item in feed["items"] if isinstance(item, dict)]
+    return Reading(head, items, "" if is_whole else "is cut off or not valid JSON")
 
 
-def _readable_part(text: str) -> dict[str, Any] | None:
-    """The fields before the items, and the items before the fault."""
+def _readable_part(text: str) -> tuple[dict[str, Any] | None, bool]:
+    """The fields before the items, and the items before the fault; and whether those are all."""
     start = _ITEMS.search(text)
     if start is None:
-        return None
+        return None, False
     feed, items, position = {}, [], start.end()
     with suppress(ValueError):
         feed = _DECODER.decode(text[:position] + "]}")
         while gap := _GAP.match(text, position):
-            item, position = _DECODER.raw_decode(text, gap.end())
+            position = gap.end()
+            item, position = _DECODER.raw_decode(text, position)
             items.append(item)
-    return {**feed, "items": items} if items else None
+    return {**feed, "items": items} if items else None, text.startswith("]", position)
 
 
 def _draft(item: dict[str, Any]) -> Draft:

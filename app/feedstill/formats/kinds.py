@@ -19,6 +19,7 @@ from feedstill.model.feed import Skipped
 _GLANCE_BYTES = 4000
 _NEIGHBOURS_LOOKED_AT = 20
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+DOCUMENT_SUFFIXES = (".txt", *_PAGE_SUFFIXES)
 _FEED_SUFFIXES = (".xml", ".rss", ".atom", ".rdf", ".json")
 _NOTE_NAME = re.compile(r"(?:.*[-_])?(?:readme|licen[cs]e|copying)\.txt", re.I)
 
@@ -38,7 +39,7 @@ def kind_of(member: Member, name: PurePath, is_among_feeds: Callable[[], bool]) 
         return "newsitem"
     if not text or kind in ("opml", "mediawiki") or (kind == "html" and suffix in _FEED_SUFFIXES):
         return Skipped(member.source, why_not_a_feed(text))
-    if "\0" in text[:1000] or not (kind or suffix in (".txt", *_PAGE_SUFFIXES)):
+    if "\0" in text[:1000] or not (kind or suffix in DOCUMENT_SUFFIXES):
         return Skipped(member.source, "is not a feed, a bundle or a document in a known format")
     if _NOTE_NAME.fullmatch(name.name):
         return Skipped(member.source, "is a note about the other files; to index it, give it another name")

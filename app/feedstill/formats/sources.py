@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from itertools import pairwise
@@ -15,22 +16,39 @@ from msgspec.structs import replace
 from feedstill.formats import bundles, json_documents
 from feedstill.formats.charsets import decode_download
 from feedstill.formats.compression import describe_damage
-from feedstill.formats.containers import ARCHIVE_DAMAGE, STANDARD_INPUT, Member, find_files, unpack
+from feedstill.formats.containers import ARCHIVE_DAMAGE, STANDARD_INPUT, Member, list_files, unpack
 from feedstill.formats.dates import parse_date
-from feedstill.formats.documents import document, parse_html, parse_newsitem
+from feedstill.formats.documents import document, parse_html, parse_newsitem, refuse_namesakes
 from feedstill.formats.feed_ids import without_spaces
 from feedstill.formats.feeds import parse_feed
-from feedstill.formats.kinds import holds_feeds, is_feed, kind_of
+from feedstill.formats.kinds import DOCUMENT_SUFFIXES, holds_feeds, is_feed, kind_of
 from feedstill.formats.markup import tidy
 from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Record
 from feedstill.formats.roots import error_heading
 from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import InputError, PathArg
 
-__all__ = ["Record", "find_files", "parse_record", "read_fetches", "read_records"]
+__all__ = ["Record", "find_files", "parse_record", "parse_with_losses", "read_fetches", "read_records"]
 
+_PIPE = "standard input"
 _DAY_FOLDER = re.compile(r"(?:19|20)\d\d-?\d\d-?\d\d")
 _NEWSITEM = re.compile(rb"<newsitem\s", re.I)
+
+
+def find_files(inputs: Iterable[PathArg]) -> list[Path]:
+    """The files to index. Refuses different documents that would take one id from their names.
+
+    That cannot wait until they are read, since an update reads only the files that have changed.
+    """
+    files = list_files(inputs)
+    by_id = defaultdict(list)
+    for path in files:
+        if (name := _unpacked_name(str(path))).suffix.lower() in DOCUMENT_SUFFIXES:
+            by_id[_document_id(name)].append(path)
+    for paths in by_id.values():
+        if len(paths) > 1 and (documents := [found for path in paths for found in _named_document(path)]):
+            refuse_namesakes(documents)
+    return files
 
 
 def read_fetches(inputs: Iterable[PathArg], on_skip: Callable[[Skipped], object]) -> Iterator[Fetch]:
@@ -38,20 +56,20 @@ def read_fetches(inputs: Iterable[PathArg], on_skip: Callable[[Skipped], object]
 
     What cannot be read is passed to `on_skip`, except that a malformed JSON line raises InputError.
     """
-    for path in find_files(inputs):
+    for path in list_files(inputs):
         for record in read_records(path):
-            result = record if isinstance(record, Skipped) else parse_record(record)
-            if isinstance(result, Skipped):
-                on_skip(result)
-            else:
-                yield result
+            for result in [record] if isinstance(record, Skipped) else parse_with_losses(record):
+                if isinstance(result, Skipped):
+                    on_skip(result)
+                else:
+                    yield result
 
 
 def read_records(path: PathArg) -> Iterator[Record | Skipped]:
     """Cuts one file, whatever it holds and however it is packed, into feeds and documents."""
     path = Path(path)
     is_piped = path == STANDARD_INPUT
-    source = "standard input" if is_piped else os.fsencode(path).decode(errors="replace")
+    source = _PIPE if is_piped else os.fsencode(path).decode(errors="replace")
     try:
         opened = nullcontext(sys.stdin.buffer) if is_piped else path.open("rb")
     except OSError as error:
@@ -61,15 +79,21 @@ def read_records(path: PathArg) -> Iterator[Record | Skipped]:
         yield from _cut_all(unpack(cast(io.BufferedReader, stream), source), source, path)
 
 
-def parse_record(record: Record) -> Fetch | Skipped:
+def parse_with_losses(record: Record) -> list[Fetch | Skipped]:
+    """What the record holds, and a note of any part of it that could not be read."""
+    losses: list[Skipped] = []
+    return [parse_record(record, losses.append), *losses]
+
+
+def parse_record(record: Record, on_loss: Callable[[Skipped], object] = lambda _: None) -> Fetch | Skipped:
     """The slow half of reading. Only a malformed JSON document raises InputError."""
     if record.kind == "json":
         return json_documents.parse_line(record)
     try:
         if record.kind == "trec":
-            return bundles.parse_trec_record(record)
+            return bundles.parse_trec_record(record, on_loss)
         if record.kind == "feed":
-            fetch = parse_feed(record.body, source=record.source)
+            fetch = parse_feed(record.body, source=record.source, on_loss=on_loss)
             is_later = record.fetched and record.fetched > (fetch.fetched or 0)
             return replace(fetch, fetched=record.fetched) if is_later else fetch
         text = decode_download(record.body)
@@ -112,7 +136,7 @@ def _cut(member: Member, is_among_feeds: Callable[[], bool]) -> Iterator[Record 
     if json_documents.is_json_lines(head):
         yield from json_documents.cut_lines(head, rest, source)
         return
-    name = PurePath(re.sub(r"\.(gz|bz2|xz)$", "", source, flags=re.I))
+    name = _unpacked_name(source)
     day = parse_date(name.parent.name) if _DAY_FOLDER.fullmatch(name.parent.name) else None
     kind = kind_of(member, name, is_among_feeds)
     if isinstance(kind, Skipped):
@@ -147,6 +171,19 @@ def _cut_whole(record: Record) -> Iterable[Record | Skipped]:
         return [replace(record, kind="feed")]
     reason = 'is JSON, but neither a JSON Feed nor documents with "id" and "contents"'
     return json_documents.cut_value(body, record.source) or [Skipped(record.source, reason)]
+
+
+def _named_document(path: Path) -> Iterator[tuple[str, Fetch]]:
+    """The file as a document, if it is one that has only its name for an id."""
+    record = next(read_records(path), None)
+    if isinstance(record, Record) and record.name and isinstance(fetch := parse_record(record), Fetch):
+        yield record.source, fetch
+
+
+def _unpacked_name(source: str) -> PurePath:
+    """With its folders, so that a file gets the same id and day wherever the command is run."""
+    name = re.sub(r"\.(gz|bz2|xz)$", "", source, flags=re.I)
+    return PurePath(name if source == _PIPE else os.path.abspath(name))  # noqa: PTH100
 
 
 def _document_id(path: PurePath) -> str:
