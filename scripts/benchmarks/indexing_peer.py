@@ -47,7 +47,7 @@ def main(bundles: Path, output: Path, threads: int) -> None:
             "-index",
             output / f"{name}-index",
         ]
-        subprocess.run([*command, "-threads", str(threads)], check=True)
+        subprocess.run(list(map(str, [*command, "-threads", threads])), check=True)
 
 
 if __name__ == "__main__":

@@ -80,7 +80,9 @@ def generate_queries(index: Index, count: int, seed: int = 0) -> list[str]:
         words = re.findall(r"\b[a-z]{4,}\b", entry.title.lower())
         if len(words) >= (length := len(queries) % 4 + 1):
             start = chance.randint(0, len(words) - length)
-            queries[" ".join(words[start : start + length])] = None
+            # Anserini's SDM fails on a query of stopwords.
+            if any(index.analyzer.analyze(query := " ".join(words[start : start + length]))):
+                queries[query] = None
         if len(queries) == count:
             return list(queries)
     raise SystemExit(f"{index.path} has too few entry titles for {count} queries")

@@ -9,6 +9,7 @@ from importlib import import_module
 
 from feedstill.cli.terminal import notice
 from feedstill.support.errors import FeedstillError
+from feedstill.support.process import collect_garbage_rarely
 
 COMMANDS = {
     "demo": "index the built-in sample and show what feedstill does",
@@ -65,6 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     # Our matrices are small, and starting BLAS threads costs more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_garbage_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     args = build_parser(arguments[0]).parse_args(arguments)

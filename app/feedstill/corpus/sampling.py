@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from feedstill.support.arrays import Ints, compiled
+from feedstill.support.arrays import Ints
+from feedstill.support.compiling import compiled
 
 
 @compiled

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from feedstill.index.analysis import GAP, Analyzer, Tokens
-from feedstill.support.arrays import Bools, Floats, Ints, compiled
+from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.support.compiling import compiled
 
 type Matrix = csr_array[np.float32]
 

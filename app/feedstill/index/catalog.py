@@ -12,7 +12,8 @@ import xxhash
 from feedstill.corpus.sampling import draw_sample
 from feedstill.index.analysis import GAP
 from feedstill.index.segment import ENTRY, FIELD_BITS, Arrays, Segment, pack_strings, unpack_strings
-from feedstill.support.arrays import Ints, compiled, starts_of
+from feedstill.support.arrays import Ints, starts_of
+from feedstill.support.compiling import compiled
 
 
 @dataclass(frozen=True)

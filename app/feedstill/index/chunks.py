@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from feedstill.support.arrays import Ints, compiled
+from feedstill.support.arrays import Ints
+from feedstill.support.compiling import compiled
 
 _LETTER, _BREAK, _JOINER, _KEYCAP, _MAYBE_BREAK = range(5)
 _FNV_START, _FNV_PRIME = 0xCBF29CE484222325 - 2**64, 0x100000001B3

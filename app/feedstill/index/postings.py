@@ -8,7 +8,8 @@ import numpy as np
 from feedstill.index.analysis import GAP
 from feedstill.index.segment import FIELD_BITS
 from feedstill.index.windows import TEXT_SHIFT
-from feedstill.support.arrays import Floats, Ints, compiled
+from feedstill.support.arrays import Floats, Ints
+from feedstill.support.compiling import compiled
 
 type Lists = tuple[tuple[Ints, Ints, Ints, Ints], ...]
 """Per segment: the starts, the two arrays of postings or occurrences, and their feeds or extents."""
@@ -101,7 +102,7 @@ def list_terms(base: Ints, recent: Ints, recent_terms: Ints, row_starts: Ints, r
     size = (row_starts[rows + 1] - row_starts[rows]).sum() + len(rows) + 2
     terms, count = np.zeros(size, np.int32), 1
     for row in rows:
-        start, end = row_starts[row], row_starts[row + 1]
+        start, end = int(row_starts[row]), int(row_starts[row + 1])
         # Written every time and kept only if it is no GAP: a branch would often be mispredicted.
         if start < len(base):
             for term in base[start:end]:

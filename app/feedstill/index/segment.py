@@ -16,7 +16,8 @@ import numpy as np
 from feedstill.corpus.identity import digest
 from feedstill.index.analysis import GAP, Tokens
 from feedstill.index.storage import load_array
-from feedstill.support.arrays import Ints, Records, compiled, ranges, starts_of
+from feedstill.support.arrays import Ints, Records, ranges, starts_of
+from feedstill.support.compiling import compiled
 
 TITLE, DESCRIPTION, ENTRY = range(3)
 FIELD_BITS = 2

@@ -7,7 +7,8 @@ Each function returns where its matches start, and how much each counts.
 import numpy as np
 
 from feedstill.model.query import Window
-from feedstill.support.arrays import Floats, Ints, compiled, starts_of
+from feedstill.support.arrays import Floats, Ints, starts_of
+from feedstill.support.compiling import compiled
 
 TEXT_SHIFT = 32
 _WIDEST = 1 << (TEXT_SHIFT - 1)

@@ -136,7 +136,7 @@ class Fusion(Settings, frozen=True):
 class System(Settings, frozen=True):
     name: str = "custom"
     depth: Count = 2000
-    """How many candidate feeds Lucene finds. An index of no more feeds is scored whole."""
+    """How many candidate feeds Lucene finds. An index of up to twice as many is scored whole."""
     weights: Weights = Weights(feed=1.0)
     standardise: bool = False
     """Each feature's scores become z-scores over the index before they are weighted."""

@@ -38,14 +38,18 @@ class Candidates:
         return bool(len(best) and scores[-1] > neutral and not np.isin(best, self.lower_half).any())
 
 
+def prunes(depth: int, index: Index) -> bool:
+    """Where Lucene would keep half of the feeds or more, asking it takes longer than scoring them all."""
+    return 2 * depth < len(index)
+
+
 class FirstStage:
     def __init__(self, index: Index) -> None:
         self._index = index
 
     def candidates(self, query: Query, scoring: Scoring, depth: int) -> Candidates:
-        """Where `depth` would prune nothing, Lucene is not asked."""
         index = self._index
-        if depth >= len(index):
+        if not prunes(depth, index):
             return Candidates(index.counter.all_feeds.members, True, np.empty(0, np.int64))
         weights: dict[str, float] = defaultdict(float)
         for node, weight in flatten(query, is_additive(scoring)).items():

@@ -11,7 +11,8 @@ from feedstill.index.segment import PLAIN
 from feedstill.model.system import Feedback
 from feedstill.retrieval.function_words import content_words
 from feedstill.retrieval.profiles import Profiles
-from feedstill.support.arrays import Bools, Floats, Ints, compiled
+from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.support.compiling import compiled
 
 type WeightedTerms = list[tuple[str, float]]
 

@@ -9,7 +9,7 @@ from feedstill.index.reader import Index
 from feedstill.model.query import Combine, Leaf, Query, Term, Weighted, Words, leaves, phrase, terms_of
 from feedstill.model.system import System, Weights
 from feedstill.retrieval.aggregation import EntryGroups
-from feedstill.retrieval.candidates import CHECKED_HITS, FirstStage
+from feedstill.retrieval.candidates import CHECKED_HITS, FirstStage, prunes
 from feedstill.retrieval.dependence import dependence_model
 from feedstill.retrieval.features import FeatureScores
 from feedstill.retrieval.feedback import FeedbackEstimator, WeightedTerms
@@ -157,7 +157,7 @@ class Pipeline:
 
     def _top_feeds(self, plain: Query, system: System, count: int) -> tuple[Ints, Floats]:
         depth = system.depth
-        if depth < len(self.index):
+        if prunes(depth, self.index):
             depth = min(depth, _CANDIDATES_PER_FEEDBACK_FEED * count)
         whole_feeds = System(depth=depth, weights=Weights(feed=1.0), scoring=system.scoring)
         return self.score(Plan(whole_feeds, plain, {"feed": plain}), count, count).top(

@@ -6,7 +6,8 @@ import numpy as np
 
 from feedstill.index.reader import Index
 from feedstill.retrieval.function_words import content_words
-from feedstill.support.arrays import Bools, Floats, Ints, compiled
+from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.support.compiling import compiled
 
 _TERMS = 200
 _LEAST_SURPRISE = 2.0

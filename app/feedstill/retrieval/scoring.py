@@ -13,7 +13,8 @@ from feedstill.model.query import Combine, Field, Leaf, Query, Term, Weighted, W
 from feedstill.model.system import Scoring
 from feedstill.retrieval import similarity
 from feedstill.retrieval.aggregation import EntryGroups
-from feedstill.support.arrays import Bools, Floats, Ints, compiled, ranges, starts_of
+from feedstill.support.arrays import Bools, Floats, Ints, ranges, starts_of
+from feedstill.support.compiling import compiled
 from feedstill.support.errors import FeedstillError
 
 

@@ -2,8 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from functools import lru_cache, partial
 from itertools import batched, chain
 from pathlib import Path
@@ -18,6 +16,7 @@ from feedstill.model.query_syntax import format_query, parse_query
 from feedstill.model.results import Expansions, Results
 from feedstill.model.run import Ranking, Run, Topic
 from feedstill.model.system import Feedback, Fusion, Scoring, System
+from feedstill.retrieval.candidates import prunes
 from feedstill.retrieval.evidence import describe
 from feedstill.retrieval.features import FeatureScores
 from feedstill.retrieval.fusion import collect_votes, fuse
@@ -25,12 +24,13 @@ from feedstill.retrieval.pipeline import Pipeline, Plan, compares_all_feeds, wei
 from feedstill.retrieval.systems import SystemArg, load_system
 from feedstill.support.errors import FeedstillError, PathArg
 from feedstill.support.progress import show_progress
-from feedstill.support.workers import Workers, core_count, start_workers
+from feedstill.support.workers import core_count, start_threads, start_workers
 
 if TYPE_CHECKING:
     from feedstill.wiki.index import WikiIndex
 
 _TOPICS_PER_TASK = 8
+_TOPICS_PER_PROCESS = 200
 _LIKENESS = System("similar", scoring=Scoring(mu=1000.0), feedback=Feedback(terms=40, selection="divergence"))
 
 
@@ -44,7 +44,7 @@ class Searcher:
         self.index = index if isinstance(index, Index) else Index(index)
         self.wiki = None if wiki is None else _open_wiki(wiki)
         self._pipeline = Pipeline(self.index, self.wiki)
-        if len(self.index) > System().depth:
+        if prunes(System().depth, self.index):
             # Now, while its files are sure to exist: the next build deletes them.
             _ = self.index.lucene_feeds
 
@@ -130,14 +130,15 @@ class Searcher:
         texts = [topic.text(fields) for topic in topics]
         if topics and not any(texts):
             raise FeedstillError(f"no topic has a {' or '.join(fields)}; choose another part with --fields")
-        with ExitStack() as stack:
-            if cluster is not None:
-                workers = stack.enter_context(start_workers(cluster=cluster))
-            elif (count := threads or core_count()) > 1 and len(topics) > _TOPICS_PER_TASK:
-                workers = Workers(count, stack.enter_context(ThreadPoolExecutor(count)))
-            else:
-                workers = Workers()
-            batches = workers.map(partial(_rank_all, self, system, hits), batched(texts, _TOPICS_PER_TASK))
+        rank_all = partial(_rank_all, self, system, hits)
+        count = 1 if len(topics) <= _TOPICS_PER_TASK else threads or core_count()
+        if cluster is not None or count == 1:
+            starting = start_workers(1, cluster)
+        else:
+            processes = min(count - 1, len(topics) // _TOPICS_PER_PROCESS)
+            starting = start_threads(count, processes, partial(rank_all, texts[:4]))
+        with starting as workers:
+            batches = workers.map(rank_all, batched(texts, _TOPICS_PER_TASK))
             ranked = show_progress(
                 chain.from_iterable(batches), "Ranking", total=len(texts), enabled=progress
             )

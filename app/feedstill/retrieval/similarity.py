@@ -3,7 +3,8 @@
 import numpy as np
 
 from feedstill.model.system import Scoring
-from feedstill.support.arrays import Floats, Ints, compiled
+from feedstill.support.arrays import Floats, Ints
+from feedstill.support.compiling import compiled
 
 # Lucene keeps a length in one byte: exactly up to 23, and beyond that to four significant bits.
 _LUCENE_LENGTHS = np.array(

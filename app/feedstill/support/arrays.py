@@ -1,7 +1,6 @@
-"""Array types, and the one way in which loops are compiled."""
+"""Array types, and arrays laid end to end."""
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +9,6 @@ type Ints = NDArray[np.integer[Any]]
 type Floats = NDArray[np.floating[Any]]
 type Bools = NDArray[np.bool_]
 type Records = NDArray[np.void]
-
-
-def compiled[F: Callable[..., Any]](function: F) -> F:
-    """Compile with Numba on first use. The code is cached on disk and runs without the GIL."""
-    import numba
-
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 def starts_of(lengths: Ints) -> Ints:

@@ -5,12 +5,17 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
+from operator import call
+from queue import SimpleQueue
+from typing import Any
 
 from feedstill.support.errors import FeedstillError
+from feedstill.support.process import collect_garbage_rarely
 
 
 def core_count() -> int:
@@ -57,23 +62,67 @@ def start_workers(count: int | None = None, cluster: str | None = None) -> Itera
     elif count == 1:
         yield Workers()
     else:
-        # A JVM does not survive fork, and multiprocessing's spawn would run the user's script again.
-        from loky import ProcessPoolExecutor
-
-        # Loky would take a worker's JVM for a leak, and restart the worker.
-        environment = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15", "OPENBLAS_NUM_THREADS": "1"}
-        executor = ProcessPoolExecutor(
-            count, initializer=_start_worker, initargs=(os.getpid(),), env=environment
-        )
-        try:
+        with _start_processes(count) as executor:
             yield Workers(count, executor)
+
+
+@contextmanager
+def start_threads(count: int, processes: int, warm_up: Callable[[], object]) -> Iterator[Workers]:
+    """`count` threads, of which `processes` escape the GIL by handing their work to another process.
+
+    A process joins in only once it has run `warm_up`, so a short job never waits for one to start.
+    """
+    with ExitStack() as stack:
+        threads = stack.enter_context(_ThreadsAndProcesses(count - processes, processes))
+        if processes:
+            others = stack.enter_context(_start_processes(processes))
+            for _ in range(processes):
+                others.submit(warm_up).add_done_callback(partial(threads.enlist, others))
+        yield Workers(count + processes, threads)
+
+
+class _ThreadsAndProcesses(ThreadPoolExecutor):
+    def __init__(self, threads: int, processes: int) -> None:
+        super().__init__(threads + 2 * processes)
+        self._idle: SimpleQueue[Callable[[Callable[[], Any]], Any]] = SimpleQueue()
+        for _ in range(threads):
+            self._idle.put(call)
+
+    def enlist(self, others: Executor, warm_up: Future[object]) -> None:
+        if not warm_up.cancelled() and warm_up.exception() is None:
+            # Twice, so that the process has its next task while its last result is on the way.
+            for _ in range(2):
+                self._idle.put(lambda job: others.submit(job).result())
+
+    def submit[**P, R](self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> Future[R]:
+        return super().submit(self._run, partial(function, *args, **kwargs))
+
+    def _run(self, job: Callable[[], Any]) -> Any:
+        runner = self._idle.get()
+        try:
+            return runner(job)
         finally:
-            executor.shutdown(kill_workers=True)
+            self._idle.put(runner)
+
+
+@contextmanager
+def _start_processes(count: int) -> Iterator[Executor]:
+    # A JVM does not survive fork, and multiprocessing's spawn would run the user's script again.
+    from loky import ProcessPoolExecutor
+
+    # Loky would take a worker's JVM for a leak, and restart the worker.
+    environment = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15", "OPENBLAS_NUM_THREADS": "1"}
+    executor = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
+    try:
+        yield executor
+    finally:
+        executor.shutdown(kill_workers=True)
 
 
 def _start_worker(parent: int) -> None:
     # Searches go first while an index is being built.
     os.nice(5)
+    collect_garbage_rarely()
 
     def exit_with_parent() -> None:
         """An orphan would go on writing into an index whose lock has been released."""
