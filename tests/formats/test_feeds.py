@@ -186,8 +186,10 @@ def test_encodings(title, encoding, declared, header):
     assert titles(text.encode(encoding), content_type=f"text/xml; charset={header}") == [title]
 
 
-def test_a_stray_byte_spoils_only_itself():
-    assert titles(rss("<title>thé, café @</title>").encode().replace(b"@", b"\x92")) == ["thé, café \ufffd"]
+def test_a_feed_in_a_superset_of_its_declared_encoding():
+    title = "朱镕基在北京喝绿茶，我们的茶叶来自中国南方的高山，每年春天都有很多人来这里旅游和学习"
+    text = '<?xml version="1.0" encoding="gb2312"?>' + rss(f"<title>{title}</title>")
+    assert titles(text.encode("gbk")) == [title]
 
 
 def test_lone_surrogates_in_json():

@@ -215,6 +215,12 @@ def test_bundle_headers(read):
     ]
 
 
+def test_each_record_has_its_own_encoding(read):
+    bodies = {"a": rss("thé").encode("utf-16"), "b": rss("thé", "x").encode()[:-16] + "<item>é".encode()[:-1]}
+    fetches, _ = read({"f": b"".join(record(id, "@").encode().replace(b"@", bodies[id]) for id in bodies)})
+    assert [fetch.title for fetch in fetches.values()] == ["thé", "thé"]
+
+
 def test_a_bad_record_does_not_stop_the_bundle(read):
     unclosed = record("c", rss("c")[:-16] + "<item><title><![CDATA[cut").replace("</DOC>", "")
     last = record("d", rss("d", "<![CDATA[x]]>"))

@@ -11,6 +11,7 @@ from feedstill.formats.feeds import parse_feed
 from feedstill.formats.markup import tidy, title_to_text
 from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Record
 from feedstill.formats.roots import FEED_ROOTS, find_root
+from feedstill.formats.text import decode
 from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import InputError
 
@@ -130,10 +131,11 @@ def _split(record: bytes) -> tuple[dict[str, str], bytes]:
     """The header's tags, which are all optional and in any order, and the body."""
     tags, position = {}, record.find(b">") + 1
     while match := _HEADER_TAG.match(record, position):
-        tags[match[1].decode().upper()] = decode_download(match[2]).strip()
+        tags[match[1].decode().upper()] = decode(match[2]).strip()
         position = match.end()
     end = max(record.rfind(closing, max(position, len(record) - 200)) for closing in (b"</DOC>", b"</doc>"))
-    return tags, record[position : end if end >= 0 else None].lstrip()
+    # The line break before </DOC> is the bundle's, and would be half a character in UTF-16.
+    return tags, record[position : end if end >= 0 else None].lstrip().removesuffix(b"\n").removesuffix(b"\r")
 
 
 def _http_header(headers: str, name: str) -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import os
 import re
 import tarfile
@@ -11,7 +12,6 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from feedstill.formats.charsets import wide_encoding
 from feedstill.formats.compression import DAMAGE, chunks_of, decompress, is_compressed, stream_of
 from feedstill.formats.roots import HEAD_BYTES
 from feedstill.model.feed import Skipped
@@ -84,7 +84,7 @@ def unpack(stream: io.BufferedIOBase, source: str, depth: int = 0) -> Iterator[M
         yield from _unzip(stream, source, depth + 1)
     elif head.startswith(b"PK\3\4"):
         yield Skipped(source, "is a zip archive inside a stream or another archive; unpack it first")
-    elif encoding := wide_encoding(head):
+    elif not (encoding := json.detect_encoding(head)).startswith("utf-8"):
         texts = codecs.iterdecode(chain([head], rest), encoding, "replace")
         yield Member(source, *_read_head(text.encode() for text in texts))
     else:

@@ -25,6 +25,8 @@ MAX_BROKEN_CHARS = 8 << 20
 MAX_ENTITY_CHARS = 200
 """The longest value of an entity that a feed declares."""
 
+# A whole feed ends in markup, so such bytes at its end are the stump of a cut.
+_CUT_CHARACTER = bytes(range(0x80, 0x100))
 _ENTITY = re.compile(r"""<!ENTITY\s++([^\s%<>]++)\s++(?:"([^"<]*+)"|'([^'<]*+)')?""")
 
 
@@ -46,7 +48,7 @@ def parse_feed(
     """
     if len(body) > MAX_RECORD_BYTES:
         raise InputError(source, TOO_LARGE)
-    text = decode_download(body, content_type).lstrip("\ufeff \t\r\n")
+    text = decode_download(body.rstrip(_CUT_CHARACTER), content_type).lstrip("\ufeff \t\r\n")
     head, items, fault = _read_json(text, source) if text.startswith("{") else _read_xml(text, source)
     fetch = to_fetch(head, items, feed_id=feed_id, url=url, fetched=fetched)
     if not (fetch.entries or fetch.title or fetch.link or fetch.description):

@@ -8,12 +8,12 @@ from functools import lru_cache
 from pathlib import Path, PurePath
 
 from feedstill.formats.bundles import FIRST_RECORD
-from feedstill.formats.charsets import decode_download
 from feedstill.formats.compression import DAMAGE, open_binary
 from feedstill.formats.containers import Member
 from feedstill.formats.json_documents import is_json_feed
 from feedstill.formats.records import Kind
 from feedstill.formats.roots import FEED_ROOTS, HEAD_BYTES, find_root, why_not_a_feed
+from feedstill.formats.text import decode
 from feedstill.model.feed import Skipped
 
 _GLANCE_BYTES = 4000
@@ -51,7 +51,7 @@ def kind_of(member: Member, name: PurePath, is_among_feeds: Callable[[], bool]) 
 
 def is_feed(head: bytes) -> bool:
     """Whether a file starts like a feed or a bundle of feeds."""
-    root = find_root(decode_download(head[:_GLANCE_BYTES]))
+    root = find_root(decode(head[:_GLANCE_BYTES]))
     return root.kind in FEED_ROOTS if root else is_json_feed(head[:_GLANCE_BYTES])
 
 

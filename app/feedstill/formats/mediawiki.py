@@ -46,7 +46,7 @@ def read_pages(path: Path, threads: int = 1) -> Iterator[Page]:
     """Holds one page at a time, and of its history only the newest revision."""
     site, newest = Site(), _Revision()
     for element in _elements(path, threads):
-        name = element.tag.rpartition("}")[2]
+        name = str(element.tag).rpartition("}")[2]
         if name == "revision":
             revision = _read_revision(element)
             is_suppressed = element.find("{*}text[@deleted]") is not None
@@ -119,7 +119,7 @@ def _elements(path: Path, threads: int) -> Iterator[etree._Element]:
             for block in blocks:
                 parser.feed(block)
                 for event, element in parser.read_events():
-                    is_dump = is_dump or element.tag.endswith("mediawiki")
+                    is_dump = is_dump or str(element.tag).endswith("mediawiki")
                     if is_dump and event == "end":
                         yield element
                 size += len(block)
@@ -127,7 +127,7 @@ def _elements(path: Path, threads: int) -> Iterator[etree._Element]:
                     break
         parser.close()
     except etree.XMLSyntaxError as error:
-        if is_dump or any(element.tag.endswith("mediawiki") for _, element in parser.read_events()):
+        if is_dump or any(str(element.tag).endswith("mediawiki") for _, element in parser.read_events()):
             problem = f"the dump is cut off or corrupt ({error.msg}); download it again"
             raise InputError(path, problem, error.lineno) from error
     except DAMAGE as error:

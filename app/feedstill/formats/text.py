@@ -8,6 +8,9 @@ from feedstill.support.errors import InputError, PathArg
 MAX_TEXT_BYTES = 512 << 20
 """The largest topic, qrels, run or settings file, after decompression."""
 
+WESTERN = ("cp1252", "latin-1")
+"""Windows-1252, and what reads the five bytes that it leaves undefined."""
+
 # It warns of undecodable characters when a file holds nothing but a byte order mark.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
@@ -18,7 +21,7 @@ def decode(data: bytes) -> str:
         return data.decode()
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    return UnicodeDammit(data, user_encodings=["utf-8", *WESTERN]).unicode_markup or ""
 
 
 def read_text(path: PathArg) -> str:
