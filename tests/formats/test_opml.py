@@ -66,6 +66,27 @@ def test_a_plain_list_of_addresses(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("row", "path"),
+    [
+        ("Tea,{},good", "rss"),
+        ("{},Green tea", "rss"),
+        ("{};Tea, green;5", "a,b"),
+        ('Tea,"{}",good', "?tags=a,b"),
+        ("| Tea |{}|", "rss"),
+        ("- [Tea]({})", "rss"),
+        ("Tea <{}>", "rss"),
+        ("{}", "0,5291,,00.xml"),
+        ("{}", "?tags=a,b"),
+        ("{}", "rss;lang=en"),
+    ],
+)
+def test_other_columns_are_no_part_of_an_address(tmp_path, row, path):
+    urls = [f"http://{site}.example/{path}" for site in "ab"]
+    (tmp_path / "urls").write_text("\n".join(map(row.format, urls)))
+    assert [outline.url for outline in read_opml(tmp_path / "urls", pytest.fail)] == urls
+
+
+@pytest.mark.parametrize(
     ("text", "message"), [("<rss><link>http://a.example/</link></rss>", "feedstill index"), ("", "no feeds")]
 )
 def test_another_kind_of_file_is_refused(tmp_path, text, message):

@@ -56,7 +56,7 @@ def test_separators_inside_ids_are_part_of_them(tmp_path):
     [
         (CLEAN + "3 0 d\n", "line 4: expected the 4 columns"),
         ("051 0 z\n" + CLEAN, "line 1: expected the 4 columns"),
-        ("R7 0 z high\n" + CLEAN, "line 1: expected the 4 columns"),
+        ("R7 0 z high\n" + CLEAN, "line 1: the grade 'high' is not a number"),
         (CLEAN + "3 0 d high\n", "line 4: the grade 'high' is not a number"),
         (CLEAN + "3 0 d 0.5\n", "line 4: the grade 0.5 is not a whole number"),
         (CLEAN + "051 0 a 2\n", "line 4: a has the grades 1 and 2"),

@@ -49,11 +49,17 @@ def test_three_columns_of_ranks_are_not_taken_for_scores(tmp_path):
     assert read(tmp_path, "1\ta\t1\n1\tb\t2\n1\tc\t3\n2\td\t1\n").rankings["1"].ids == ["a", "b", "c"]
 
 
+@pytest.mark.parametrize(("last", "ids"), [("4.5", ["a", "b"]), ("1", ["a", "b", "Total"])])
+def test_a_spreadsheets_total_is_no_document(tmp_path, last, ids):
+    assert read(tmp_path, f"1,a,2.5\n1,b,2\n1,Total,{last}\n").rankings["1"].ids == ids
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         (CLEAN + "\n1 Q0 b 3 -5 x\n", "line 5: b is listed for topic 1 on line 1 too"),
         (CLEAN + "2 Q0 d 2 nan x\n", "line 4: the score 'nan' is not a number"),
+        ("2 Q0 d 2 n/a x\n" + CLEAN, "line 1: the score 'n/a' is not a number"),
         (CLEAN + "2 Q0 d", "line 4: expected the 6 columns"),
         ("1 0 a 1\n1 0 b 1\n", "line 1: expected the columns"),
         ("1 0 17 1\n1 0 18 1\n", "line 1: expected the columns"),

@@ -18,6 +18,19 @@ def test_a_file_extends_a_preset_however_it_was_saved(tmp_path, encoding):
     assert system.weights.title == load_system("cmu-feed").weights.title
 
 
+def test_a_number_may_be_quoted(tmp_path):
+    (tmp_path / "mine.toml").write_text('weights.title = "0.25"')
+    assert load_system(tmp_path / "mine.toml").weights.title == 0.25
+
+
+def test_files_that_multiply_their_members_are_refused(tmp_path):
+    for name, member in zip("abcd", [*"bcd", "bm25"], strict=True):
+        (tmp_path / name).write_text(f'[[fusion.members]]\nsystem = "{member}"\n' * 100)
+    assert len(load_system(tmp_path / "d").fusion.members) == 100
+    with pytest.raises(FeedstillError, match="limit of 100 members"):
+        load_system(tmp_path / "a")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -27,6 +40,8 @@ def test_a_file_extends_a_preset_however_it_was_saved(tmp_path, encoding):
         ("[weights]\ntitle = 0", "every weight is zero"),
         ("[weights]\ntitle = 0,5", "line 2"),
         ('extends = "bad.toml"', "in a circle"),
+        ("\n", "is empty"),
+        ("fusion.members = [{system = {" * 6 + "}}]" * 6, "more than 5 deep"),
         ('extends = "cmu_feed"', "Did you mean cmu-feed"),
     ],
 )

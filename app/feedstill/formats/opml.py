@@ -1,13 +1,14 @@
 """Subscription lists: OPML as feed readers really write it, or one address on each line."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Protocol
 
 from lxml import etree
 from msgspec import Struct
 
 from feedstill.formats.addresses import feed_address, shareable, without_credentials
+from feedstill.formats.rows import split_cells
 from feedstill.formats.text import read_text
 from feedstill.formats.xml_output import add_child, xml_document
 from feedstill.model.feed import Skipped
@@ -15,7 +16,7 @@ from feedstill.support.errors import InputError, PathArg
 
 _OPML = re.compile(r"<(?:opml|outline)[\s>]", re.IGNORECASE)
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,32};)")
-_LISTED_ADDRESS = re.compile(r"[a-z]{1,10}://[^\s\"]+", re.IGNORECASE)
+_LISTED_ADDRESS = re.compile(r"[a-z]{1,10}://[^\s\"<>]+", re.IGNORECASE)
 
 
 class Outline(Struct, frozen=True):
@@ -84,10 +85,23 @@ def _outlines(text: str, source: str) -> Iterator[tuple[int | None, Outline]]:
 
 
 def _lines(text: str) -> Iterator[tuple[int, Outline]]:
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if line and not line.startswith("#"):
-            found = _LISTED_ADDRESS.search(line)
-            yield number, Outline("", found[0].rstrip(",;") if found else "")
+    numbered = enumerate(map(str.strip, text.split("\n")), 1)
+    lines = {number: line for number, line in numbered if line and not line.startswith("#")}
+    separator = next((each for each in "\t;|," if _has_columns(lines.values(), each)), "")
+    for number, line in lines.items():
+        found = _LISTED_ADDRESS.search(" ".join(split_cells(line, separator)) if separator else line)
+        url = found[0].rstrip(",;") if found else ""
+        yield number, Outline("", url if "(" in url else url.rstrip(")"))
+
+
+def _has_columns(lines: Collection[str], separator: str) -> bool:
+    """Addresses hold commas and semicolons too, so some row must have a cell that is no part of one."""
+    listing = [line for line in lines if "://" in line]
+    if 2 * sum(separator in line for line in listing) <= len(listing):
+        return False
+    mark = re.escape(separator)
+    other_cell = re.compile(rf'[^:{mark}]*+{mark}|[^?{mark}]*+{mark}[ "]*+[^\W\d][^/=.{mark}]*+(?:{mark}|$)')
+    return any(map(other_cell.match, lines))
 
 
 def _fetchable(

@@ -64,7 +64,7 @@ class Table:
         except ValueError:
             numbers = np.array([_number(cell) for cell in cells], np.float64)
         for row in np.flatnonzero(np.isnan(numbers))[:1].tolist():
-            raise self.error(row, f"the {name} {cells[row][:40]!r} is not a number")
+            raise self.error(row, _not_a_number(name, cells[row]))
         return numbers
 
 
@@ -91,6 +91,8 @@ def read_table(path: PathArg, layouts: Sequence[str], *, unused: Sequence[str] =
     for first, block in _blocks("".join(text.split("\n", start - 1)[start - 1 :]), start):
         _add_block(table, block, first, separator, names)
     _check_preamble(table, [each for each in sample if each[0] < start], separator, names)
+    if "score" in table.columns:
+        _drop_total(table)
     for name in shapes[-1]:
         if not all(table.columns[name]):
             raise table.error(table.columns[name].index(""), f"the {name} is missing")
@@ -222,12 +224,29 @@ def _check_preamble(table: Table, above: list[tuple[int, str]], separator: str, 
         cells = split_cells(line, separator)
         has_id = len(cells) == len(names) and any(map(str.isdigit, start))
         if has_id or start.isdigit() or start in first_column:
-            raise InputError(table.source, _misfit(line, names), number)
+            pairs = zip(names, cells, strict=True) if len(cells) == len(names) else ()
+            faults = (_not_a_number(name, cell) for name, cell in pairs if not _fits([cell], [name]))
+            raise InputError(table.source, next(faults, _misfit(line, names)), number)
+
+
+def _drop_total(table: Table) -> None:
+    """A spreadsheet's sum below the scores would rank first."""
+    last_row = {cell.lower().rstrip(":") for column in table.columns.values() for cell in column[-1:]}
+    if last_row & {"total", "grand total", "sum"}:
+        scores = table.numbers("score")
+        if np.isclose(scores[-1], scores[:-1].sum(), rtol=1e-3):
+            table.lines.pop()
+            for column in table.columns.values():
+                column.pop()
 
 
 def _misfit(line: str, names: Sequence[str]) -> str:
     columns = " ".join(name or "…" for name in names)
     return f"expected the {len(names)} columns `{columns}` of the other rows, but found {line.strip()[:80]!r}"
+
+
+def _not_a_number(name: str, cell: str) -> str:
+    return f"the {name} {cell[:40]!r} is not a {'whole ' if _NUMBER.fullmatch(cell) else ''}number"
 
 
 def _number(cell: str) -> float:

@@ -17,6 +17,7 @@ COLUMNS = ("topic", *TOPIC_FIELDS)
 
 _SEPARATORS = "\t;,|"
 _NUMBERED_LINE = re.compile(r"\s*+([A-Za-z_-]{0,8}\d[\w-]*+(?:\.\d+)*+)(?:\s*+[:.)]\s*+|\s++|$)(.*)")
+_ID_HEADING = re.compile(r"#|n[ro°º]?\b|n[uú]m|topi|query|.*id$", re.IGNORECASE)
 _ROWS_ABOVE = 5
 
 
@@ -65,10 +66,10 @@ def _under_header(text: str, above: int, separator: str, names: list[str], path:
 
 
 def _with_ids(rows: Sequence[tuple[int, list[str]]], path: PathArg) -> Found:
-    """Rows without cells at the top are a title. So is a header: the only row whose id has no digit."""
+    """Rows without cells at the top are a title. A header is the only row whose id has no digit."""
     start = next(place for place, (_, cells) in enumerate(rows) if cells)
     worded = [cells for _, cells in rows[start:] if cells and re.fullmatch(r"\D+", cells[0])]
-    if worded == [rows[start][1]] and len(rows) > start + 2:
+    if worded == [rows[start][1]] and len(rows) > start + 2 and _ID_HEADING.match(worded[0][0]):
         start += 1
     for number, cells in rows[start if start <= _ROWS_ABOVE else 0 :]:
         if not cells:

@@ -1,8 +1,10 @@
 """Systems as TOML: the presets, and users' own files."""
 
 import tomllib
+from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,8 @@ type SystemArg = System | PathArg
 """A system, a preset's name or a TOML file."""
 
 MAX_NESTING = 5
+MAX_MEMBERS = 100
+"""Of all the fusions in one system. A few short files could name millions."""
 _PRESETS = Path(__file__).with_name("presets")
 
 
@@ -57,7 +61,7 @@ def _load_preset(name: str) -> System:
 
 def _load(name: PathArg) -> System:
     try:
-        system = msgspec.convert(_read(name, Path(), 0), System)
+        system = msgspec.convert(_read(name, Path(), 0, count(1)), System, strict=False)
     except msgspec.ValidationError as error:
         problem = str(error).replace("`$.", "`")
         raise InputError(name, f"{problem}; `feedstill systems cmu-feed` shows every setting") from error
@@ -66,7 +70,7 @@ def _load(name: PathArg) -> System:
     return system
 
 
-def _read(name: PathArg, folder: Path, depth: int) -> dict[str, Any]:
+def _read(name: PathArg, folder: Path, depth: int, numbers: Iterator[int]) -> dict[str, Any]:
     if str(name).lower() in _presets():
         path = _PRESETS / f"{str(name).lower()}.toml"
         text = path.read_text(encoding="utf-8")
@@ -79,25 +83,30 @@ def _read(name: PathArg, folder: Path, depth: int) -> dict[str, Any]:
         raise FeedstillError(
             f"{str(name)!r} is neither a file nor a preset ({', '.join(_presets())}).{close}"
         )
-    if depth > MAX_NESTING:
-        raise InputError(path, f"systems refer to each other more than {MAX_NESTING} deep, or in a circle")
+    if not text.strip():
+        raise InputError(path, 'is empty; start it with a line such as extends = "cmu-feed"')
     try:
-        return _resolve({"name": path.stem} | tomllib.loads(text), path.parent, depth)
+        return _resolve({"name": path.stem} | tomllib.loads(text), path, depth, numbers)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(path, f"not valid TOML: {error}") from error
 
 
-def _resolve(table: dict[str, Any], folder: Path, depth: int) -> dict[str, Any]:
+def _resolve(table: dict[str, Any], path: Path, depth: int, numbers: Iterator[int]) -> dict[str, Any]:
+    """Puts in the systems that the table names. `numbers` counts the members met."""
+    if depth > MAX_NESTING:
+        raise InputError(path, f"systems refer to each other more than {MAX_NESTING} deep, or in a circle")
     members = table["fusion"].get("members") if isinstance(table.get("fusion"), dict) else None
     for member in members if isinstance(members, list) else ():
+        if next(numbers) > MAX_MEMBERS:
+            raise InputError(path, f"the system fuses more than the limit of {MAX_MEMBERS} members")
         inner = member.get("system") if isinstance(member, dict) else None
         if isinstance(inner, str):
-            member["system"] = _read(inner, folder, depth + 1)
+            member["system"] = _read(inner, path.parent, depth + 1, numbers)
         elif isinstance(inner, dict):
-            member["system"] = _resolve(inner, folder, depth + 1)
+            member["system"] = _resolve(inner, path, depth + 1, numbers)
     if not isinstance(table.get("extends"), str):
         return table
-    return _override(_read(table.pop("extends"), folder, depth + 1), table)
+    return _override(_read(table.pop("extends"), path.parent, depth + 1, numbers), table)
 
 
 def _override(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
