@@ -48,7 +48,8 @@ def test_the_prior_multiplies_the_odds():
 
 def verdicts():
     scores = np.array([[5, 4, 3, 2, 1], [3, 6, 0, 0, 0], [1, 1, 1, 1, 1]], float).T
-    return Verdicts(["01", "b", "unjudged"], ["d1", "d2", "d 3", "d4", "d5"], scores, scores > 3.5, 0.01)
+    ids, priors = ["d1", "d2", "d 3", "d4", "d5"], np.full(scores.shape, 0.01)
+    return Verdicts(["01", "b", "unjudged"], ids, scores, scores > 3.5, priors)
 
 
 def test_measures():

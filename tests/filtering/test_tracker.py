@@ -40,11 +40,35 @@ def test_a_small_past_does_not_raise_the_rate(world):
     assert 0.007 < np.mean([rate(draw) for draw in "abcdefghijkl"]) < 0.013
 
 
-def test_a_prior_finds_a_topic_that_crowds_the_past(world):
-    past = Past(world.stories("past", "", 900) + world.stories("past", "cocoa", 100))
-    found = accepted_subjects(Tracker(past, [world.cocoa], TrackerSettings(prior=0.1)), world.stream)
-    assert found["cocoa"] >= 8
+@pytest.mark.parametrize("share", [0.05, 0.1, 0.3, 0.6])
+@pytest.mark.parametrize("given", ["examples", "one example", "query", "examples and prior"])
+def test_a_topic_that_crowds_the_past_keeps_its_rate(world, share, given):
+    size = round(1000 * share)
+    past = Past(world.stories("past", "", 1000 - size) + world.stories("past", "cocoa", size))
+    topic = {
+        "one example": TrackedTopic("cocoa", examples=world.cocoa.examples[:1]),
+        "query": TrackedTopic("cocoa", "cocoa"),
+    }.get(given, world.cocoa)
+    tracker = Tracker(past, [topic], TrackerSettings(prior=share if "prior" in given else None))
+    found = accepted_subjects(tracker, world.stream)
+    assert found["cocoa"] >= (8 if "prior" in given else 10)
     assert found["other"] <= 45
+    assert tracker.assess(world.stream[:1]).priors[0, 0] == pytest.approx(share, abs=0.02)
+
+
+@pytest.mark.parametrize("given", ["examples", "query"])
+def test_a_rare_topic_within_a_crowd_is_not_taken_for_it(world, given):
+    def blighted(prefix, count):
+        stories = world.stories(prefix, "cocoa", count)
+        return [Document(f"x-blight-{each.id}", f"{each.text} blight blight fungus") for each in stories]
+
+    past = Past(world.stories("past", "", 700) + world.stories("past", "cocoa", 300) + blighted("old", 5))
+    topic = (
+        TrackedTopic("t", "blight") if given == "query" else TrackedTopic("t", "", tuple(blighted("e", 3)))
+    )
+    found = accepted_subjects(Tracker(past, [topic]), world.stories("new", "cocoa", 100) + blighted("new", 5))
+    assert found["blight"] == 5
+    assert found["cocoa"] <= 10
 
 
 @pytest.mark.parametrize("adapt", [False, True])

@@ -55,7 +55,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         "--prior",
         type=number,
         metavar="SHARE",
-        help="the share of documents that are on a topic; give it if that is over about 5%%",
+        help="the share of documents that are on a topic, if you know it (default: estimated)",
     )
     group.add_argument("--model", choices=get_args(ModelName), default=defaults.model, help="how to score")
     group.add_argument("--no-mining", action="store_true", help="don't learn from the past's best matches")

@@ -47,7 +47,7 @@ def standard_scores(scores: Floats, reference: Bools) -> Floats:
     return (scores - scores[reference].mean()) / (scores[reference].std() or 1)
 
 
-def posterior(standard: Floats, prior: float) -> Floats:
+def posterior(standard: Floats, prior: Floats | float) -> Floats:
     """The probability that a document of this standard score is on the topic."""
     return _logistic(_evidence(standard) + _log_odds(prior))
 
@@ -107,9 +107,9 @@ def _evidence(standard: Floats) -> Floats:
     return np.asarray(_SLOPE * (np.arcsinh(standard) - _EVEN))
 
 
-def _log_odds(probability: float) -> float:
-    return math.log(probability / (1 - probability))
+def _log_odds(probability: Floats | float) -> Floats:
+    return np.asarray(np.log(probability / (1 - probability)))
 
 
 def _logistic(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-log_odds))
+    return np.asarray(1 / (1 + np.exp(-log_odds)))

@@ -69,7 +69,7 @@ def evaluate_tracking(batches: Sequence[Verdicts], qrels: Qrels) -> TrackingEval
     scores = np.concatenate([batch.scores[:, measurable] for batch in batches])
     accepted = np.concatenate([batch.accepted[:, measurable] for batch in batches])
     ids = [topic for topic, kept in zip(batches[0].topics, measurable, strict=True) if kept]
-    probabilities = posterior(scores, batches[0].prior)
+    probabilities = posterior(scores, np.concatenate([batch.priors[:, measurable] for batch in batches]))
     det = det_curve(scores, relevant)
     return TrackingEvaluation(
         _measures(accepted, relevant, det),

@@ -7,7 +7,7 @@ import numpy as np
 from feedstill.filtering.calibration import standard_scores
 from feedstill.filtering.counting import Matrix, divide_rows, holders, with_values
 from feedstill.filtering.past import Bags
-from feedstill.filtering.training import Model, TrainingSet
+from feedstill.filtering.training import Model, TrainingSet, blend
 from feedstill.support.arrays import Floats, Ints
 
 _SATURATION = 2.0
@@ -35,10 +35,7 @@ class KeywordModel(Model):
             return weights, scores
         reference = training.reference
         mined = np.flatnonzero((standard_scores(scores, reference) > _MINING_SCORE) & training.unlabelled)
-        context, context_scores = self._context(training, mined)
-        spread = context_scores[reference].std()
-        share = _CONTEXT_WEIGHT * scores[reference].std() / spread if spread else 0
-        return weights + share * context, scores + share * context_scores
+        return blend((weights, scores), self._context(training, mined), reference, _CONTEXT_WEIGHT)
 
     def _keywords(self, training: TrainingSet) -> Floats:
         """A few words that are rare, bursty and in most examples outweigh all the rest."""

@@ -17,7 +17,7 @@ class TrackerSettings:
     """The share of off-topic documents that each topic accepts."""
     model: ModelName = "default"
     prior: float | None = None
-    """The share of the past and of the stream that is on a topic. By default it is taken to be small."""
+    """The share of the past and of the stream that is on a topic. By default each topic finds its own."""
     adapt: bool = False
     """Learn from the stream's clearest matches."""
     mine: bool = True

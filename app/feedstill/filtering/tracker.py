@@ -7,12 +7,13 @@ import numpy as np
 
 from feedstill.filtering.baselines import Cosine, Logistic
 from feedstill.filtering.calibration import USUAL_PRIOR, Scale, check_past, posterior
+from feedstill.filtering.crowds import Crowds
 from feedstill.filtering.keywords import KeywordModel
 from feedstill.filtering.language_model import LanguageModel
 from feedstill.filtering.past import UNKNOWN, Bags, Past
 from feedstill.filtering.settings import ModelName, TrackerSettings
 from feedstill.filtering.topic import Decision, Document, TrackedTopic
-from feedstill.filtering.training import Model, PseudoLabeller, TrainingSet
+from feedstill.filtering.training import Model, PseudoLabeller, TrainingSet, blend
 from feedstill.support.arrays import Bools, Floats
 from feedstill.support.errors import FeedstillError
 
@@ -38,7 +39,7 @@ class Verdicts:
     ids: Sequence[str]
     scores: Floats
     accepted: Bools
-    prior: float
+    priors: Floats
 
     def decisions(self, every: bool = False, part: slice = slice(None)) -> list[Decision]:
         """The accepted pairs or `every` pair, of all rows or a `part` of them."""
@@ -50,7 +51,7 @@ class Verdicts:
                 np.array(self.topics, object)[columns].tolist(),
                 np.array(self.ids[part], object)[rows].tolist(),
                 scores.round(5).tolist(),
-                posterior(scores, self.prior).round(8).tolist(),
+                posterior(scores, self.priors[part][rows, columns]).round(8).tolist(),
                 self.accepted[part][rows, columns].tolist(),
             )
         )
@@ -64,6 +65,7 @@ class _Learnt:
     weights: Floats
     novel_terms: Mapping[str, int]
     scale: Scale
+    prior: float
 
     def weights_for(self, bags: Bags, unknown: Mapping[str, int]) -> Floats:
         weights = self.weights[bags.columns]
@@ -81,6 +83,7 @@ class Tracker:
         self.past, self.settings = past, settings
         self._model = _MODELS[settings.model](past, settings)
         self._labeller = PseudoLabeller(past)
+        self._crowds = Crowds(self._model)
         self._learnt: dict[str, _Learnt] = {}
         for topic in topics:
             if topic.id in self._learnt:
@@ -111,7 +114,9 @@ class Tracker:
         scales = [learnt.scale for learnt in self._learnt.values()]
         scores = ((vectors @ weights.T) - [scale.mean for scale in scales]) / [s.deviation for s in scales]
         accepted = scores > [scale.threshold for scale in scales]
+        priors = np.broadcast_to([learnt.prior for learnt in self._learnt.values()], scores.shape)
         if judge or self.settings.adapt:
+            priors = priors.copy()
             for column, id in enumerate(self._learnt):
                 row = 0
                 while row := self._next_lesson(
@@ -121,8 +126,9 @@ class Tracker:
                     raw = vectors @ learnt.weights_for(bags, unknown)
                     scores[row:, column] = learnt.scale.standardise(raw[row:])
                     accepted[row:, column] = scores[row:, column] > learnt.scale.threshold
+                    priors[row:, column] = learnt.prior
         ids = [document.id for document in documents]
-        return Verdicts(list(self._learnt), ids, scores, accepted, self.settings.prior or USUAL_PRIOR)
+        return Verdicts(list(self._learnt), ids, scores, accepted, priors)
 
     def feedback(self, topic_id: str, document: Document, relevant: bool) -> None:
         """Learn the topic again with this document as an example or as a negative."""
@@ -167,11 +173,18 @@ class Tracker:
         training = TrainingSet(topic, self.past, [*found, *recent])
         check_past(topic.id, int(training.reference.sum()), self.settings.false_alarm)
         weights, past_scores = self._model.learn(training)
+        stated, reference = self.settings.prior, training.reference
+        prior = stated or USUAL_PRIOR
+        if crowd := self._crowds.find(topic, training):
+            others = reference & ~crowd.members
+            if self.settings.mine:
+                crowd_scores = self._model.score_past(crowd.weights)
+                weights, past_scores = blend((weights, past_scores), (crowd.weights, crowd_scores), others, 1)
+            if not stated:
+                prior, reference = float(crowd.members.mean()), others
         best_example = float((self._model.vectors(training.bags) @ weights[training.places]).max())
-        scale = Scale.fit(
-            past_scores[training.reference], best_example, self.settings.false_alarm, self.settings.prior
-        )
-        return _Learnt(topic, recent, weights, training.novel_terms, scale)
+        scale = Scale.fit(past_scores[reference], best_example, self.settings.false_alarm, stated)
+        return _Learnt(topic, recent, weights, training.novel_terms, scale, prior)
 
     def _next_lesson(
         self,

@@ -12,7 +12,7 @@ from feedstill.filtering.counting import Matrix, with_values
 from feedstill.filtering.past import UNKNOWN, Bags, Past
 from feedstill.filtering.settings import TrackerSettings
 from feedstill.filtering.topic import TrackedTopic
-from feedstill.support.arrays import Floats
+from feedstill.support.arrays import Bools, Floats
 from feedstill.support.errors import FeedstillError
 
 _TRUST_IN_FOUND = 0.25
@@ -105,6 +105,15 @@ class Model(ABC):
 
     def score_past(self, weights: Floats) -> Floats:
         return self.past_vectors @ weights[: self.past_vectors.shape[1]]
+
+
+def blend(
+    first: tuple[Floats, Floats], second: tuple[Floats, Floats], reference: Bools, weight: float
+) -> tuple[Floats, Floats]:
+    """Adds two models' weights and scores. Over `reference`, the second deviates `weight` times as much."""
+    spread = second[1][reference].std()
+    share = weight * first[1][reference].std() / spread if spread else 0
+    return first[0] + share * second[0], first[1] + share * second[1]
 
 
 class PseudoLabeller:
