@@ -1,8 +1,9 @@
-import gc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
-from feedstill import Index, add_fetches, remove_feeds
+from feedstill import add_fetches, remove_feeds
 from feedstill.model.feed import Entry, Fetch
+from feedstill.web.snapshot import Snapshot
 
 CHESS = Fetch("chess", (Entry("1", "", "Openings", "The gambit gives up a pawn."),), "Chess")
 
@@ -46,10 +47,20 @@ def test_a_damaged_index_does_not_replace_a_working_one(serve, index, wait_until
     assert client.hits("bread") == before
 
 
-def test_a_repeated_search_shows_the_new_index_and_the_old_one_is_let_go(serve, index, wait_until):
+def test_a_repeated_search_shows_the_new_index_and_the_old_one_is_let_go(
+    serve, index, wait_until, monkeypatch
+):
+    opened = []
+
+    def snapshot(searcher, systems):
+        opened.append(searcher.index)
+        return Snapshot(searcher, systems)
+
+    monkeypatch.setattr("feedstill.web.follower.Snapshot", snapshot)
     client = serve(index)
     assert "No feeds found" in client.get("/?q=gambit").text
+    first = weakref.ref(opened.pop())
     add_fetches([CHESS], index)
     wait_until(lambda: client.get("/api/info").json()["feeds"] == 39)
     assert "Openings" in client.get("/?q=gambit").text
-    wait_until(lambda: sum(type(each) is Index and each.path == index for each in gc.get_objects()) == 1)
+    wait_until(lambda: first() is None)
