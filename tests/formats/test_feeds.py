@@ -206,6 +206,7 @@ def test_lone_surrogates_in_json():
         ('{"error": "slow down"}', "not a JSON Feed"),
         ("<rss><channel/></rss>", "neither a title nor"),
         pytest.param('{"items":' + "[" * 100_000, "nested", id="deep JSON"),
+        pytest.param('{"items": [' + "{}," * 3_000_000, "limit of 3,000,000", id="objects"),
         pytest.param(rss("&" * 3_000_001), "limit of 3,000,000", id="ampersands"),
         pytest.param(rss("<a>" * 3000 + "</a>" * 3000), "nested", id="deep XML"),
         ('<!DOCTYPE rss [<!ENTITY a "x"><!ENTITY b "&a;&a;">]>' + rss("<title>&b;</title>"), "entities"),

@@ -60,6 +60,7 @@ def test_separators_inside_ids_are_part_of_them(tmp_path):
         (CLEAN + "3 0 d high\n", "line 4: the grade 'high' is not a number"),
         (CLEAN + "3 0 d 0.5\n", "line 4: the grade 0.5 is not a whole number"),
         (CLEAN + "051 0 a 2\n", "line 4: a has the grades 1 and 2"),
+        pytest.param("1 0 a 1 " * 20_000, "line 1: is longer than the limit", id="one line"),
         ("1,a,1\n,b,1\n", "line 2: the topic is missing"),
         ("1 Q0 a 1 2.5 run\n", "line 1: expected the columns"),
     ],

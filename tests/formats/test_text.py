@@ -4,7 +4,6 @@ import lzma
 
 import pytest
 
-from feedstill.formats import text
 from feedstill.formats.text import read_text
 from feedstill.support.errors import InputError
 
@@ -20,11 +19,10 @@ def test_any_usual_saving(tmp_path, encoding, pack):
     ("data", "message"),
     [(gzip.compress(b"abc")[:-9], "cut off"), (b"\0\1", "not a text"), (gzip.compress(b"a" * 99), "limit")],
 )
-def test_refusals(tmp_path, monkeypatch, data, message):
-    monkeypatch.setattr(text, "MAX_TEXT_BYTES", 50)
+def test_refusals(tmp_path, data, message):
     (tmp_path / "f").write_bytes(data)
     with pytest.raises(InputError, match=message):
-        read_text(tmp_path / "f")
+        read_text(tmp_path / "f", 50)
 
 
 def test_missing_file(tmp_path):

@@ -41,6 +41,8 @@ def test_files_that_multiply_their_members_are_refused(tmp_path):
         ("[weights]\ntitle = 0,5", "line 2"),
         ('extends = "bad.toml"', "in a circle"),
         ("\n", "is empty"),
+        pytest.param("a" + ".a" * 100_000 + " = 1", "nested too deeply", id="endless key"),
+        pytest.param("#" * 1_048_577, "limit of 1 MB", id="large"),
         ("fusion.members = [{system = {" * 6 + "}}]" * 6, "more than 5 deep"),
         ('extends = "cmu_feed"', "Did you mean cmu-feed"),
     ],

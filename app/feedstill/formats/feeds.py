@@ -17,7 +17,7 @@ from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import InputError
 
 MAX_TAGS = 3_000_000
-"""Per XML feed, and as many character references. It bounds the memory that the tree takes."""
+"""Per feed, and as many character references or JSON objects. It bounds the memory that the tree takes."""
 MAX_DEPTH = 2048
 """Of nested elements. The limit is libxml2's."""
 MAX_BROKEN_CHARS = 8 << 20
@@ -60,6 +60,8 @@ def parse_feed(
 
 
 def _read_json(text: str, source: str) -> Reading:
+    if len(text) > MAX_TAGS and text.count("{") + text.count("[") > MAX_TAGS:
+        raise InputError(source, f"has more than the limit of {MAX_TAGS:,} objects and arrays")
     try:
         feed = read_json_feed(text)
     except RecursionError:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from feedstill.formats.addresses import feed_address, shareable, without_credentials
 from feedstill.formats.rows import split_cells
-from feedstill.formats.text import read_text
+from feedstill.formats.text import MAX_LIST_BYTES, read_text
 from feedstill.formats.xml_output import add_child, xml_document
 from feedstill.model.feed import Skipped
 from feedstill.support.errors import InputError, PathArg
@@ -38,7 +38,7 @@ class ListedFeed(Protocol):
 
 def read_opml(path: PathArg, on_skip: Callable[[Skipped], object]) -> list[Outline]:
     """Each feed of the list once, in the order of the file, with any credentials still in its `url`."""
-    text = read_text(path)
+    text = read_text(path, MAX_LIST_BYTES)
     if is_opml(text):
         return parse_opml(text, str(path), on_skip)
     if text.lstrip().startswith(("<", "{")):

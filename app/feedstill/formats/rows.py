@@ -19,6 +19,7 @@ from feedstill.formats.text import read_text
 from feedstill.support.arrays import Floats
 from feedstill.support.errors import InputError, PathArg
 
+MAX_ROW_CHARACTERS = 100_000
 WHITESPACE = " "
 SEPARATORS = ("\t", ";", ",", "|", WHITESPACE)
 
@@ -80,6 +81,8 @@ def read_table(path: PathArg, layouts: Sequence[str], *, unused: Sequence[str] =
     sample = list(islice(rows, _SAMPLE_ROWS))
     if not sample:
         return Table(str(path), {name: [] for name in shapes[-1]}, [])
+    for number, line in sample:
+        _check_length(line, str(path), number)
     _, separator, names, start = max(
         (_try_separator(sample, separator, shapes) for separator in SEPARATORS), key=lambda trial: trial[0]
     )
@@ -196,6 +199,7 @@ def _add_block(table: Table, block: str, first: int, separator: str, names: list
         table.lines.extend(range(first, first + len(cells) // (len(names) + 1)))
     else:
         for number, line in filled(block.split("\n"), first):
+            _check_length(line, table.source, number)
             row = split_cells(line, separator)
             if len(row) > len(names) or any(names[len(row) :]):
                 raise InputError(table.source, _misfit(line, names), number)
@@ -206,6 +210,14 @@ def _add_block(table: Table, block: str, first: int, separator: str, names: list
             column = cells[place :: len(names) + 1]
             # All but scores repeat, and one copy of each takes less memory and less time in dictionaries.
             table.columns[name] += column if name == "score" else map(sys.intern, column)
+
+
+def _check_length(line: str, source: str, number: int) -> None:
+    if len(line) > MAX_ROW_CHARACTERS:
+        problem = (
+            f"is longer than the limit of {MAX_ROW_CHARACTERS:,} characters; put each row on its own line"
+        )
+        raise InputError(source, problem, number)
 
 
 def _plain_cells(block: str, width: int) -> list[str]:

@@ -6,7 +6,9 @@ from feedstill.formats.compression import DAMAGE, describe_damage, open_binary
 from feedstill.support.errors import InputError, PathArg
 
 MAX_TEXT_BYTES = 512 << 20
-"""The largest topic, qrels, run or settings file, after decompression."""
+"""The largest qrels, run or score file, after decompression."""
+MAX_LIST_BYTES = 32 << 20
+"""The largest list of topics or subscriptions, whose rows take more memory."""
 
 WESTERN = ("cp1252", "latin-1")
 """Windows-1252, and what reads the five bytes that it leaves undefined."""
@@ -24,7 +26,7 @@ def decode(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", *WESTERN]).unicode_markup or ""
 
 
-def read_text(path: PathArg) -> str:
+def read_text(path: PathArg, limit: int = MAX_TEXT_BYTES) -> str:
     """A whole text file, compressed or not, with every line ending as a line feed."""
     try:
         stream = open_binary(path)
@@ -32,11 +34,11 @@ def read_text(path: PathArg) -> str:
         raise InputError(path, f"cannot be opened: {error.strerror}") from None
     with stream:
         try:
-            data = stream.read(MAX_TEXT_BYTES + 1)
+            data = stream.read(limit + 1)
         except DAMAGE as error:
             raise InputError(path, describe_damage(error)) from None
-    if len(data) > MAX_TEXT_BYTES:
-        raise InputError(path, f"is larger than the limit of {MAX_TEXT_BYTES >> 20} MB")
+    if len(data) > limit:
+        raise InputError(path, f"is larger than the limit of {limit >> 20} MB")
     text = decode(data)
     if "\0" in text:
         raise InputError(path, "is not a text file; save it as plain text in UTF-8")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from feedstill.formats.rows import name_columns
-from feedstill.formats.text import read_text
+from feedstill.formats.text import MAX_LIST_BYTES, read_text
 from feedstill.formats.topic_rows import COLUMNS, Found, topics_in_rows
 from feedstill.model.run import TOPIC_FIELDS, Topic
 from feedstill.support.errors import InputError, PathArg
@@ -25,7 +25,7 @@ _LABEL = re.compile(r"(?:number|topic|title|description|narrative) ?:", re.IGNOR
 
 def read_topics(path: PathArg) -> list[Topic]:
     """TREC or CACM markup, JSON or JSON lines, rows of id and query, or just one query on each line."""
-    text = read_text(path)
+    text = read_text(path, MAX_LIST_BYTES)
     markup = _without_comments(text) if re.search(r"(?m)^[ \t]*+<", text) else ""
     if opening := _OPENING.search(markup):
         found = _from_markup(markup, opening[1].lower())
@@ -54,7 +54,7 @@ def read_topics(path: PathArg) -> list[Topic]:
 def _from_markup(text: str, container: str) -> Found:
     """A field runs to the next tag, since TREC's files close theirs only now and then."""
     tags = list(_TAG.finditer(text))
-    elements: dict[str, str] | None = None
+    elements: dict[str, list[str]] | None = None
     line, counted, field = 1, 0, ""
     for tag, end in zip(tags, [*(tag.start() for tag in tags[1:]), len(text)], strict=True):
         closing, name, content = bool(tag[1]), tag[2].lower(), text[tag.end() : end]
@@ -63,12 +63,12 @@ def _from_markup(text: str, container: str) -> Found:
                 yield line, _fields(elements)
             line, counted = line + text.count("\n", counted, tag.start()), tag.start()
             attribute = _ID_ATTRIBUTE.search(tag[3] or "")
-            elements = None if closing else {"id": attribute[1]} if attribute else {}
+            elements = None if closing else {"id": [attribute[1]]} if attribute else {}
             field = ""
         elif name not in ("b", "i", "em", "strong", "br", "p"):
             field = "" if closing else name
         if elements is not None:
-            elements[field] = f"{elements.get(field, '')} {content}"
+            elements.setdefault(field, []).append(content)
     if elements is not None:
         yield line, _fields(elements)
 
@@ -78,7 +78,8 @@ def _without_comments(text: str) -> str:
     return re.sub(r"<!\[CDATA\[(.*?)(?:]]>|\Z)", lambda data: html.escape(data[1]), text, flags=re.DOTALL)
 
 
-def _fields(elements: dict[str, str]) -> dict[str, str]:
+def _fields(pieces: dict[str, list[str]]) -> dict[str, str]:
+    elements = {name: " ".join(texts) for name, texts in pieces.items()}
     fields = {}
     for column, names in _ELEMENTS.items():
         # CACM's queries stand in no element at all.

@@ -86,6 +86,7 @@ class _Reader(dict[object, str]):
         draft = Draft()
         permalink = spare_date = ""
         captions: list[Element] = []
+        texts: list[Marked] = []
         for child in element:
             role = self[child.tag]
             if not role:
@@ -97,7 +98,7 @@ class _Reader(dict[object, str]):
                 if "://" in guid and child.get("isPermaLink", "").lower() != "false":
                     permalink = guid
             elif role == "text":
-                draft.texts += (self._marked(child),)
+                texts.append(self._marked(child))
             elif role == "updated":
                 draft.updated = child.text or draft.updated
             elif role == "published":
@@ -112,8 +113,9 @@ class _Reader(dict[object, str]):
                 draft.title = self._marked(child, is_title=True)
             elif role == "media":
                 captions += child.iter("{*}description")
-        if captions and not any(written.strip() for written, _ in draft.texts):
-            draft.texts = tuple(map(self._marked, captions))
+        if captions and not any(written.strip() for written, _ in texts):
+            texts = list(map(self._marked, captions))
+        draft.texts = tuple(texts)
         if permalink and not draft.link and permalink.lstrip().startswith("http"):
             draft.link = permalink
         if spare_date and not (draft.published or draft.updated):

@@ -73,22 +73,19 @@ def _load(name: PathArg) -> System:
 def _read(name: PathArg, folder: Path, depth: int, numbers: Iterator[int]) -> dict[str, Any]:
     if str(name).lower() in _presets():
         path = _PRESETS / f"{str(name).lower()}.toml"
-        text = path.read_text(encoding="utf-8")
+        table = tomllib.loads(path.read_text(encoding="utf-8"))
     elif (path := folder / name).is_file():
-        from feedstill.formats.text import read_text
+        from feedstill.formats.settings import read_toml
 
-        text = read_text(path)
+        table = read_toml(path)
     else:
         close = "".join(f" Did you mean {match}?" for match in get_close_matches(str(name), _presets(), 1))
         raise FeedstillError(
             f"{str(name)!r} is neither a file nor a preset ({', '.join(_presets())}).{close}"
         )
-    if not text.strip():
+    if not table:
         raise InputError(path, 'is empty; start it with a line such as extends = "cmu-feed"')
-    try:
-        return _resolve({"name": path.stem} | tomllib.loads(text), path, depth, numbers)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(path, f"not valid TOML: {error}") from error
+    return _resolve({"name": path.stem} | table, path, depth, numbers)
 
 
 def _resolve(table: dict[str, Any], path: Path, depth: int, numbers: Iterator[int]) -> dict[str, Any]:
