@@ -1,10 +1,18 @@
 import json
+from contextlib import nullcontext
 from math import log2
 
 import pytest
 
 from feedstill import FeedstillError, InputError, Ranking
-from feedstill.filtering import agreement, pseudo_label, rank_documents, read_ranking, sweep_threshold
+from feedstill.filtering import (
+    agreement,
+    plot_sweep,
+    pseudo_label,
+    rank_documents,
+    read_ranking,
+    sweep_threshold,
+)
 
 STORIES = {
     "1": "<p>The convict repeated 12 offences.</p><p>Offenders, offenders!</p>",
@@ -84,6 +92,16 @@ def test_each_threshold_of_a_sweep_gives_what_it_says():
     sweep = sweep_threshold(RANKING, truth)
     assert [each.retrieved for _, each in sweep] == [1, 3, 4, 5]
     assert all(agreement(pseudo_label(RANKING, threshold=bar), truth) == each for bar, each in sweep)
+
+
+def test_the_plot_shows_what_each_threshold_gives(tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda figure, *_, **__: drawn.append(figure))
+    monkeypatch.setattr("feedstill.filtering.plots.replacing", nullcontext)
+    plot_sweep(RANKING, {"a": 1, "c": 1}, tmp_path / "sweep.png")
+    precision = drawn[0].axes[0].patches[1].get_data()
+    assert precision.edges.tolist() == [-1.5, -1, 1, 3, 4]
+    assert precision.values == pytest.approx([2 / 5, 2 / 4, 2 / 3, 1])
 
 
 @pytest.mark.parametrize(

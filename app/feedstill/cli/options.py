@@ -1,6 +1,7 @@
 """Options that several commands share, so that they are spelt and explained alike."""
 
 import argparse
+import math
 from pathlib import Path
 from typing import get_args
 
@@ -13,6 +14,14 @@ def positive_integer(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 2**31:
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
     return int(text)
+
+
+def number(text: str) -> float:
+    """As people type one: 0.01, 0,01 or 1%."""
+    value = float(text.removesuffix("%").replace(",", "."))
+    if math.isnan(value):
+        raise ValueError(text)
+    return value / 100 if text.endswith("%") else value
 
 
 def add_index(parser: argparse.ArgumentParser) -> None:

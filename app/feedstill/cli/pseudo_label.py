@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from feedstill import filtering
 from feedstill.cli import options
 from feedstill.cli.terminal import notice, print_json, print_table, say
-from feedstill.cli.tracking_options import number, plot_file
+from feedstill.cli.tracking_options import plot_file
 from feedstill.support.errors import FeedstillError, InputError
 
 if TYPE_CHECKING:
@@ -33,10 +33,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     labels = parser.add_argument_group("the labels")
     rule = labels.add_mutually_exclusive_group()
-    rule.add_argument("--threshold", type=number, metavar="X", help="1 for scores above this")
+    rule.add_argument("--threshold", type=options.number, metavar="X", help="1 for scores above this")
     rule.add_argument("--top", type=options.positive_integer, metavar="K", help="1 for the best K")
     labels.add_argument(
-        "--lower", type=number, metavar="X", help="0 only for scores up to this; none between"
+        "--lower", type=options.number, metavar="X", help="0 only for scores up to this; none between"
     )
     labels.add_argument("--bottom", type=options.positive_integer, metavar="K", help="0 only for the worst K")
 
@@ -65,9 +65,9 @@ def run(args: argparse.Namespace) -> None:
                 print_table(_HEADINGS, [_cells(agreement)], text_columns=0)
     if judgments is not None:
         _warn_of_strangers(ranking, judgments)
-        sweep = filtering.sweep_threshold(ranking, judgments) if args.sweep or args.plot else []
+        sweep = filtering.sweep_threshold(ranking, judgments) if args.sweep else []
         if args.plot:
-            filtering.plot_sweep(sweep, args.plot)
+            filtering.plot_sweep(ranking, judgments, args.plot)
         if args.sweep and args.json:
             report["sweep"] = [{"threshold": threshold} | asdict(each) for threshold, each in sweep]
         elif args.sweep:

@@ -1,7 +1,6 @@
 """What `track`, `topic` and `pseudo-label` share."""
 
 import argparse
-import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import get_args
@@ -14,14 +13,6 @@ from feedstill.model.system import AnalyzerSettings
 from feedstill.support.errors import InputError
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
-
-
-def number(text: str) -> float:
-    """As people type one: 0.01, 0,01 or 1%."""
-    value = float(text.removesuffix("%").replace(",", "."))
-    if math.isnan(value):
-        raise ValueError(text)
-    return value / 100 if text.endswith("%") else value
 
 
 def plot_file(text: str) -> Path:
@@ -46,14 +37,14 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the model")
     group.add_argument(
         "--false-alarm",
-        type=number,
+        type=options.number,
         default=defaults.false_alarm,
         metavar="RATE",
         help="the share of off-topic documents to accept (default: %(default)s)",
     )
     group.add_argument(
         "--prior",
-        type=number,
+        type=options.number,
         metavar="SHARE",
         help="the share of documents that are on a topic, if you know it (default: estimated)",
     )
@@ -64,7 +55,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--topic-weight",
-        type=number,
+        type=options.number,
         default=defaults.topic_weight,
         metavar="LAMBDA",
         help="the topic's share in the language model's mixture (default: %(default)s)",

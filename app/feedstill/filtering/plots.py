@@ -1,6 +1,6 @@
 """The DET plot and the threshold sweep, in whichever format the file's suffix names."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,12 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.special import ndtri
 
+from feedstill.filtering.pseudo_labels import sweep_threshold
+from feedstill.model.run import Ranking
 from feedstill.support.errors import PathArg
 from feedstill.support.files import replacing
 
 if TYPE_CHECKING:
     from feedstill.filtering.evaluation import TrackingEvaluation
-    from feedstill.filtering.pseudo_labels import Agreement
 
 _FALSE_ALARM_TICKS = np.array([0.01, 0.1, 0.5, 2, 5, 10, 20, 40])
 _MISS_TICKS = np.array([1, 2, 5, 10, 20, 40, 60, 80, 90])
@@ -36,12 +37,15 @@ def plot_det(evaluations: Mapping[str, "TrackingEvaluation"], path: PathArg) -> 
         axes.set(xlabel="False alarms (%)", ylabel="Misses (%)")
 
 
-def plot_sweep(sweep: Sequence[tuple[float, "Agreement"]], path: PathArg) -> None:
+def plot_sweep(ranking: Ranking, judgments: Mapping[str, int], path: PathArg) -> None:
     """Recall, precision and F1 against the threshold."""
+    sweep = sweep_threshold(ranking, judgments)
+    # The labels change where the threshold falls below a document's score.
+    edges = [*(ranking.scores[agreement.retrieved - 1] for _, agreement in sweep), sweep[-1][0]]
     with _axes(path) as axes:
         for name in ("Recall", "Precision", "F1"):
             values = [getattr(agreement, name.lower()) for _, agreement in sweep]
-            axes.step([threshold for threshold, _ in sweep], values, where="pre", label=name)
+            axes.stairs(values[::-1], edges[::-1], baseline=None, linewidth=1.5, label=name)
         axes.set(xlabel="Threshold", ylim=(0, 1.02))
 
 
@@ -50,7 +54,8 @@ def _axes(path: PathArg) -> Iterator[Axes]:
     figure = Figure((6, 5), dpi=130, layout="constrained")
     axes = figure.subplots()
     axes.grid(color="#e4e4e4")
+    axes.set_axisbelow(True)
     yield axes
-    axes.legend(loc="upper right")
+    figure.legend(loc="outside upper center", ncols=2 if axes.lines else 3, frameon=False)
     with replacing(path) as scratch:
         figure.savefig(scratch, format=Path(path).suffix[1:].lower() or "png")
