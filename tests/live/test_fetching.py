@@ -265,3 +265,13 @@ def test_a_newer_or_damaged_database_is_named(index):
     (index / "live.sqlite").write_text("something else" * 100)
     with pytest.raises(FeedstillError, match="is damaged"):
         list_subscriptions(index)
+
+
+def test_a_local_feeds_id_does_not_depend_on_the_order_of_subscribing(site, tmp_path):
+    urls = [site.add(f"/{name}", rss(name)) for name in ("one", "two")]
+    ids = []
+    for number, order in enumerate((urls, urls[::-1])):
+        fetch_feeds(order, tmp_path / str(number))
+        ids.append({each.url: each.id for each in list_subscriptions(tmp_path / str(number))})
+    assert ids[0] == ids[1]
+    assert ids[0][urls[0]].endswith("-one")

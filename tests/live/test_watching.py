@@ -5,7 +5,9 @@ import feedparser
 import pytest
 from tests.live.site import rss
 
-from feedstill import FeedstillError, add_fetches
+from feedstill import AnalyzerSettings, FeedstillError, add_fetches
+from feedstill.filtering import TrackedTopic
+from feedstill.index.analysis import get_analyzer
 from feedstill.live import (
     add_watch,
     alerts_feed,
@@ -18,6 +20,7 @@ from feedstill.live import (
     run_watches,
     watching,
 )
+from feedstill.live.likeness import Likeness, Wording
 from feedstill.model.feed import Entry, Fetch
 
 BAKING = ["starter", "flour", "crust", "oven", "dough", "crumb", "loaf", "hydration", "levain", "proofing"]
@@ -76,6 +79,32 @@ def test_the_tracker_finds_entries_without_the_words_of_the_query(index):
     found = titles(run_watches(index))
     assert "A better crust" in found
     assert len(found) - 1 <= 10  # 1% of 500, and twice that for chance
+
+
+def test_stray_words_of_the_query_in_a_long_entry_are_no_match(index):
+    def essay(title, *phrases):
+        filler = " ".join(other(n).text for n in range(20))
+        return Entry(title, title=title, text=f" {filler} ".join(["", *phrases, ""]))
+
+    publish(index, other(0))
+    add_watch("models", index, query="large language models")
+    publish(
+        index,
+        essay("Stray", "a large house", "body language", "role models"),
+        essay("Together", "a language model, and a large one"),
+        essay("Frequent", "the model " * 30, "language"),
+        Entry("ends", title="Ends", text=f"{essay('', 'model').text} large language"),
+        Entry("starts", title="Models", text=essay("").text),
+    )
+    assert titles(run_watches(index)) == ["Together", "Frequent"]
+
+
+def test_a_word_in_passing_is_evident_only_where_there_is_no_rate_to_keep():
+    analyzer, filler = get_analyzer(AnalyzerSettings()), " ".join(other(n).text for n in range(20))
+    likeness = Likeness(TrackedTopic("t", "data"), analyzer)
+    texts = Wording([f"Data {filler}", f"{filler} data"], analyzer)
+    assert (likeness.scores(texts) >= 1).tolist() == [True, False]
+    assert (likeness.scores(texts, in_passing=True) >= 1).tolist() == [True, True]
 
 
 def test_only_what_arrives_after_a_watch_is_added_is_news(index):
@@ -208,7 +237,7 @@ def test_from_the_command_line(site, index, cli, tmp_path):
         (["add", "the of"], "no words"),
         (["add", " ", "--query", "cake"], "needs a name"),
         (["add", "cake", "--false-alarm", "5"], "0.01 is 1%"),
-        (["add", "cake", "--false-alarm", "nan"], "0.01 is 1%"),
+        (["add", "cake", "--false-alarm", "60%"], "0.01 is 1%"),
         (["add", "cake", "--example", "missing.txt"], "neither a file nor"),
         (["run", "cake"], "no watch named"),
         (["remove", "cake"], "no watch named"),

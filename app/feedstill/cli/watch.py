@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add.add_argument(
         "--false-alarm",
-        type=float,
+        type=options.number,
         default=0.01,
         metavar="RATE",
         help="the share of off-topic entries that may raise an alert (default: %(default)s)",

@@ -1,20 +1,17 @@
 """Texts as bags of terms."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from feedstill.index.analysis import GAP, Analyzer, Tokens
+from feedstill.index.analysis import GAP, Tokens
 from feedstill.support.arrays import Bools, Floats, Ints
 from feedstill.support.compiling import compiled
 
 type Matrix = csr_array[np.float32]
 
 
-def count_terms(texts: Sequence[str], analyzer: Analyzer, pairs: bool) -> tuple[list[str], Matrix]:
+def count_terms(tokens: Tokens, pairs: bool) -> tuple[list[str], Matrix]:
     """The terms, and a row of their counts for each text. A pair is two terms with a space between."""
-    tokens = analyzer.tokenize(texts)
     words = _matrix(tokens.numbers, tokens.starts, len(tokens.terms))
     if not pairs:
         return tokens.terms, words

@@ -57,7 +57,7 @@ class Past:
         self.texts = [document.text for document in distinct]
         self.analyzer = get_analyzer(analyzer)
         self._with_pairs = pairs != "none"
-        terms, counts = count_terms(self.texts, self.analyzer, self._with_pairs)
+        terms, counts = count_terms(self.analyzer.tokenize(self.texts), self._with_pairs)
         if self._with_pairs:
             terms, counts = _select(terms, counts, _worth_keeping(terms, holders(counts), pairs))
         self.bags = Bags(terms, counts, np.arange(len(terms)), _are_words(terms))
@@ -77,7 +77,7 @@ class Past:
         return self._documents[one_column(id)]
 
     def count(self, texts: Sequence[str]) -> Bags:
-        terms, counts = count_terms(texts, self.analyzer, self._with_pairs)
+        terms, counts = count_terms(self.analyzer.tokenize(texts), self._with_pairs)
         if self._with_pairs:
             terms, counts = _select(
                 terms, counts, [" " not in term or term in self._columns for term in terms]

@@ -49,7 +49,7 @@ class Matcher:
 
     def matches(self, news: Texts) -> dict[int, float]:
         """The rows that match, each with a score."""
-        scores = self._likeness.scores(news.wording)
+        scores = self._likeness.scores(news.wording, in_passing=self._tracker is None)
         accepted = (scores >= 1) & self._passes_evident
         if self._tracker is not None:
             verdicts = self._tracker.assess(news.documents)

@@ -7,7 +7,7 @@ from itertools import count
 from urllib.parse import SplitResult, urlsplit
 
 from feedstill.formats.addresses import without_credentials
-from feedstill.formats.feed_ids import derive_feed_id, without_spaces
+from feedstill.formats.feed_ids import derive_feed_id
 from feedstill.formats.opml import Outline
 from feedstill.live.subscriptions import FeedState
 
@@ -33,7 +33,8 @@ class Roster:
         state = self._known(parts)
         if state is None:
             shown = without_credentials(outline.url)
-            base = derive_feed_id(url=shown) or without_spaces(address_key(shown))
+            # An address on this machine names no site, so it stands in for the title, which is yet unknown.
+            base = derive_feed_id(url=shown, title=address_key(shown))
             ids = (base if number == 1 else f"{base}~{number}" for number in count(1))
             feed_id = next(id for id in ids if id not in self.states)
             state = FeedState(feed_id, outline.url, outline.url, "", outline.title, outline.link)
