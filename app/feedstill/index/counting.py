@@ -11,11 +11,11 @@ import numpy as np
 
 from feedstill.index.analysis import GAP
 from feedstill.index.catalog import Catalog
-from feedstill.index.postings import count_in_entries, count_in_feeds, list_positions, list_terms
+from feedstill.index.postings import count_in_entries, count_in_feeds, list_positions, list_terms, total_size
 from feedstill.index.segment import DESCRIPTION, ENTRY, TITLE, Segment, hash_terms
 from feedstill.index.windows import TEXT_SHIFT, match_window
 from feedstill.model.query import Field, Leaf, Term, Window, terms_of
-from feedstill.support.arrays import Floats, Ints, starts_of
+from feedstill.support.arrays import Floats, Ints
 
 _EVERYTHING = [TITLE, DESCRIPTION, ENTRY]
 _COLUMNS: dict[Field | None, list[int]] = {
@@ -107,22 +107,24 @@ class TermCounter:
             raise ValueError("terms must come before windows")
         own = self._own_numbers([term.text for term in terms])
         masks = np.array([_mask(term, scope) for term in terms], np.int64)
+        found = self._count_windows(windows, scope) if windows else []
+        lists = self._postings if scope.unit == "feed" else self._occurrences
+        size = total_size(lists, own, len(scope)) + sum(len(places) for places, _, _ in found)
+        # Made here, since NumPy asks for huge pages and Numba does not.
+        places, counts = np.empty(size, np.int32), np.empty(size)
         if scope.unit == "feed":
-            starts, places, counts = count_in_feeds(self._postings, own, masks, scope.places, len(scope))
+            starts = count_in_feeds(lists, own, masks, scope.places, len(scope), places, counts)
         else:
-            present = np.where(masks, own, GAP)
-            starts, places, counts = count_in_entries(self._occurrences, present, scope.places, len(scope))
+            starts = count_in_entries(lists, np.where(masks, own, GAP), scope.places, places, counts)
         by_field = self._segments[0].term_frequencies[own[0]] + self._segments[1].term_frequencies[own[1]]
-        frequencies = (by_field * (masks[:, None] >> np.arange(3) & 1)).sum(axis=1, dtype=np.float64)
-        if not windows:
-            return Counts(starts, places, counts, frequencies)
-        found = self._count_windows(windows, scope)
-        return Counts(
-            np.append(starts[:-1], starts[-1] + starts_of(np.array([len(each) for each, _, _ in found]))),
-            np.concatenate([places, *(each for each, _, _ in found)]),
-            np.concatenate([counts, *(each for _, each, _ in found)]),
-            np.append(frequencies, [total for _, _, total in found]),
-        )
+        frequencies = (by_field * (masks[:, None] >> np.arange(3) & 1)).sum(axis=1).tolist()
+        ends = starts.tolist()
+        for window_places, window_counts, frequency in found:
+            room = slice(ends[-1], ends[-1] + len(window_places))
+            places[room], counts[room] = window_places, window_counts
+            ends.append(room.stop)
+            frequencies.append(frequency)
+        return Counts(np.array(ends), places[: ends[-1]], counts[: ends[-1]], np.array(frequencies, float))
 
     def numbers(self, terms: Sequence[str]) -> Ints:
         base, recent = self._own_numbers(terms)

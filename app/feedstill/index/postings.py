@@ -1,9 +1,11 @@
 """The compiled loops that read both segments of an index as one.
 
 Each takes a pair, base and recent, of the arrays it needs; `terms` has a row of numbers for each segment.
+Subscripts in inner loops are unsigned, which spares Numba the test for negative ones.
 """
 
 import numpy as np
+from numpy import uint64 as unsigned
 
 from feedstill.index.analysis import GAP
 from feedstill.index.segment import FIELD_BITS
@@ -16,7 +18,8 @@ type Lists = tuple[tuple[Ints, Ints, Ints, Ints], ...]
 
 
 @compiled
-def _total_size(segments: Lists, terms: Ints, most_each: int) -> int:
+def total_size(segments: Lists, terms: Ints, most_each: int) -> int:
+    """Room enough for the terms' lists."""
     total = 0
     for leaf in range(terms.shape[1]):
         size = 0
@@ -28,53 +31,65 @@ def _total_size(segments: Lists, terms: Ints, most_each: int) -> int:
 
 @compiled
 def count_in_feeds(
-    segments: Lists, terms: Ints, masks: Ints, places: Ints, size: int
-) -> tuple[Ints, Ints, Floats]:
-    """Each term's count in the fields of its mask, for the feeds that have a place."""
-    found = np.empty(_total_size(segments, terms, size), np.int32)
-    counts = np.empty(len(found))
+    segments: Lists, terms: Ints, masks: Ints, places: Ints, size: int, found: Ints, counts: Floats
+) -> Ints:
+    """Lists the feeds that have a place and the term, in the fields of its mask. Returns each term's start."""
+    (starts, slots, slot_counts, line_feeds), (new_starts, new_slots, new_counts, new_feeds) = segments
     leaf_starts = np.zeros(len(masks) + 1, np.int64)
-    sums = np.zeros(size, np.int64)
-    listed_for = np.full(size, -1, np.int32)
+    # By place. The last is for the feeds that have none.
+    changes = np.zeros(size + 1, np.int64)
     end = 0
     for leaf, mask in enumerate(masks):
-        for side, (starts, slots, slot_counts, line_feeds) in enumerate(segments):
-            for at in range(starts[terms[side, leaf]], starts[terms[side, leaf] + 1]):
-                place = places[line_feeds[slots[at] >> FIELD_BITS]]
-                if place >= 0 and mask >> (slots[at] & ((1 << FIELD_BITS) - 1)) & 1:
-                    sums[place] += slot_counts[at]
-                    found[end] = place
-                    end += listed_for[place] != leaf
-                    listed_for[place] = leaf
-        listed, end = found[leaf_starts[leaf] : end], leaf_starts[leaf]
-        for place in listed:
-            found[end], counts[end] = place, sums[place]
-            end += sums[place] > 0
-            sums[place] = 0
+        recent = range(new_starts[terms[1, leaf]], new_starts[terms[1, leaf] + 1])
+        for at in recent:
+            changes[places[new_feeds[new_slots[at] >> FIELD_BITS]]] += new_counts[at] * _has(
+                mask, new_slots[at]
+            )
+        # The base has one line for each feed, so a feed's slots stand together.
+        stop, run = starts[terms[0, leaf] + 1], 0
+        for at in range(starts[terms[0, leaf]], stop):
+            slot = slots[unsigned(at)]
+            place = places[unsigned(line_feeds[unsigned(slot >> FIELD_BITS)])]
+            run += slot_counts[unsigned(at)] * _has(mask, slot)
+            if len(recent):
+                run, changes[place] = run + changes[place], 0
+            # Written every time and kept only at a run's end: a branch here would often be mispredicted.
+            ends = (at + 1 == stop) | (slots[unsigned(min(at + 1, stop - 1))] ^ slot >= 1 << FIELD_BITS)
+            found[unsigned(end)], counts[unsigned(end)] = place, run
+            end += ends & (place >= 0) & (run > 0)
+            run *= not ends
+        for at in recent:
+            place = places[new_feeds[new_slots[at] >> FIELD_BITS]]
+            found[end], counts[end] = place, changes[place]
+            end += (place >= 0) & (changes[place] > 0)
+            changes[place] = 0
         leaf_starts[leaf + 1] = end
-    return leaf_starts, found[:end], counts[:end]
+    return leaf_starts
 
 
 @compiled
-def count_in_entries(segments: Lists, terms: Ints, places: Ints, size: int) -> tuple[Ints, Ints, Floats]:
-    """Each term's count in the entries that have a place. `places` ends with -1, for retired rows."""
-    found = np.empty(_total_size(segments, terms, size), np.int32)
-    counts = np.empty(len(found))
+def _has(mask: int, slot: int) -> int:
+    return mask >> (slot & ((1 << FIELD_BITS) - 1)) & 1
+
+
+@compiled
+def count_in_entries(segments: Lists, terms: Ints, places: Ints, found: Ints, counts: Floats) -> Ints:
+    """The same for the entries that have a place. `places` ends with -1, for retired rows."""
     leaf_starts = np.zeros(terms.shape[1] + 1, np.int64)
     end = 0
     for leaf in range(terms.shape[1]):
         for side, (starts, rows, _, row_extents) in enumerate(segments):
             stop, run = starts[terms[side, leaf] + 1], 0
             for at in range(starts[terms[side, leaf]], stop):
-                # Written every time and kept only at a run's end: a branch here would often be mispredicted.
-                place, ends = places[row_extents[rows[at]]], rows[min(at + 1, stop - 1)] != rows[at]
-                ends |= at + 1 == stop
+                row = rows[unsigned(at)]
+                place = places[row_extents[unsigned(row)]]
+                ends = (at + 1 == stop) | (rows[unsigned(min(at + 1, stop - 1))] != row)
                 run += 1
-                found[end], counts[end] = place, run
+                found[unsigned(end)], counts[unsigned(end)] = place, run
                 end += ends & (place >= 0)
                 run *= not ends
         leaf_starts[leaf + 1] = end
-    return leaf_starts, found[:end], counts[:end]
+    return leaf_starts
 
 
 @compiled
@@ -82,7 +97,7 @@ def list_positions(
     segments: Lists, terms: Ints, extent_feeds: Ints, extent_starts: Ints, in_feeds: bool
 ) -> Ints:
     """One term's positions in its extents or, if `in_feeds`, in its feeds. Sorted within each segment."""
-    positions = np.empty(_total_size(segments, terms, 1 << 62), np.int64)
+    positions = np.empty(total_size(segments, terms, 1 << 62), np.int64)
     end = 0
     for side, (starts, rows, offsets, row_extents) in enumerate(segments):
         for at in range(starts[terms[side, 0]], starts[terms[side, 0] + 1]):
@@ -92,7 +107,7 @@ def list_positions(
             else:
                 positions[end] = extent << TEXT_SHIFT
             positions[end] += offsets[at]
-            end += extent >= 0
+            end += int(extent >= 0)
     return positions[:end]
 
 
@@ -102,7 +117,7 @@ def list_terms(base: Ints, recent: Ints, recent_terms: Ints, row_starts: Ints, r
     size = (row_starts[rows + 1] - row_starts[rows]).sum() + len(rows) + 2
     terms, count = np.zeros(size, np.int32), 1
     for row in rows:
-        start, end = int(row_starts[row]), int(row_starts[row + 1])
+        start, end = row_starts[row], row_starts[row + 1]
         # Written every time and kept only if it is no GAP: a branch would often be mispredicted.
         if start < len(base):
             for term in base[start:end]:

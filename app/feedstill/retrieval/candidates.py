@@ -18,6 +18,8 @@ from feedstill.retrieval.similarity import is_additive
 from feedstill.support.arrays import Bools, Floats, Ints
 
 CHECKED_HITS = 100
+MOST_TERMS = 20
+"""Lucene can skip little of a longer query's postings, and then takes longer than scoring all feeds."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,9 @@ class FirstStage:
 
     def candidates(self, query: Query, scoring: Scoring, depth: int) -> Candidates:
         index = self._index
-        if not prunes(depth, index):
+        weights = _bag_of_words(query, scoring) if prunes(depth, index) else None
+        if weights is None or len(weights) > MOST_TERMS:
             return Candidates(index.counter.all_feeds.members, True, np.empty(0, np.int64))
-        weights: dict[str, float] = defaultdict(float)
-        for node, weight in flatten(query, is_additive(scoring)).items():
-            terms = [term for leaf in leaves(node) for term in terms_of(leaf)]
-            for term in terms:
-                weights[term] += weight / len(terms)
         lines, _ = index.lucene_feeds.search(weights, scoring, depth)
         found = index.catalog.line_feeds[lines]
         chosen = self._grown.copy()
@@ -69,3 +67,12 @@ class FirstStage:
         grown = np.zeros(len(self._index), bool)
         grown[self._index.catalog.line_feeds[len(self._index.base.feed_id_starts) - 1 :]] = True
         return grown
+
+
+def _bag_of_words(query: Query, scoring: Scoring) -> dict[str, float]:
+    weights: dict[str, float] = defaultdict(float)
+    for node, weight in flatten(query, is_additive(scoring)).items():
+        terms = [term for leaf in leaves(node) for term in terms_of(leaf)]
+        for term in terms:
+            weights[term] += weight / len(terms)
+    return weights

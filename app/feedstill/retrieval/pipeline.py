@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 MAX_QUERY_CHARACTERS = 100_000
 # Finding a few feedback feeds takes far fewer candidates than a full ranking does.
-_CANDIDATES_PER_FEEDBACK_FEED = 20
+_CANDIDATES_PER_FEEDBACK_FEED = 100
 # From here on a feed is retrieved by its meaning, even if it has none of the words.
 _RELATED_COSINE = 0.3
 

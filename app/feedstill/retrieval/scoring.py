@@ -86,9 +86,8 @@ class _Scorer:
         scoring, counts = self._scoring, self._counts
         if scoring.similarity == "robertson-bm25":
             weights = similarity.robertson_query_weight(weights, scoring.k2)
-        values, matched = _add_gains(
-            counts.starts, counts.places, self._gains, numbers, weights, len(self._scope)
-        )
+        values, matched = np.zeros(len(self._scope)), np.zeros(len(self._scope), bool)
+        _add_gains(counts.starts, counts.places, self._gains, numbers, weights, values, matched)
         if scoring.similarity == "robertson-bm25":
             # Scores may be negative, so a document without a match is not the worst.
             matched[:] = matched.any()
@@ -103,7 +102,8 @@ class _Scorer:
             context_weights[self._contexts[number]] += weight
         for field, weight in context_weights.items():
             values -= weight * self._length_effect(field)
-        return Scores(values + background, matched, background)
+        values += background
+        return Scores(values, matched, background)
 
     def _additive_gains(self, totals: Ints) -> Floats:
         """Lucene scores a span as each of its terms would score with the span's count."""
@@ -175,11 +175,10 @@ class _Scorer:
 
 @compiled
 def _add_gains(
-    starts: Ints, places: Ints, gains: Floats, leaves: Ints, weights: Floats, size: int
-) -> tuple[Floats, Bools]:
-    values, matched = np.zeros(size), np.zeros(size, np.bool_)
+    starts: Ints, places: Ints, gains: Floats, leaves: Ints, weights: Floats, values: Floats, matched: Bools
+) -> None:
     for number, leaf in enumerate(leaves):
-        for at in range(starts[leaf], starts[leaf + 1]):
-            values[places[at]] += weights[number] * gains[at]
-            matched[places[at]] = True
-    return values, matched
+        weight, own = weights[number], gains[starts[leaf] : starts[leaf + 1]]
+        for at, place in enumerate(places[starts[leaf] : starts[leaf + 1]]):
+            values[np.uint32(place)] += weight * own[np.uint64(at)]
+            matched[np.uint32(place)] = True

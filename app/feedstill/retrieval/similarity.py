@@ -10,7 +10,6 @@ from feedstill.support.compiling import compiled
 _LUCENE_LENGTHS = np.array(
     [*range(24), *(24 + (code if code < 8 else (code & 7 | 8) << ((code >> 3) - 1)) for code in range(232))]
 )
-_KNOWN = 256
 
 
 def is_additive(scoring: Scoring) -> bool:
@@ -22,19 +21,23 @@ def lucene_lengths(lengths: Ints) -> Ints:
     return _LUCENE_LENGTHS[np.searchsorted(_LUCENE_LENGTHS, lengths, side="right") - 1]
 
 
-@compiled
 def dirichlet(starts: Ints, counts: Floats, prior_counts: Floats) -> Floats:
     """Zhai and Lafferty (2001): ln(tf + mu*p) - ln(mu*p). `starts` cuts out the counts of each mu*p."""
-    gains = np.empty(len(counts))
+    return _fill_dirichlet(starts, counts, prior_counts, np.empty(len(counts)))
+
+
+@compiled
+def _fill_dirichlet(starts: Ints, counts: Floats, prior_counts: Floats, gains: Floats) -> Floats:
     # Most counts are small and recur, and a logarithm costs ten times a look-up.
-    known_counts, known_gains = np.empty(_KNOWN), np.empty(_KNOWN)
+    known_counts, known_gains = np.empty(256), np.empty(256)
     for leaf, prior in enumerate(prior_counts):
         known_counts[:] = -1.0
-        for at in range(starts[leaf], starts[leaf + 1]):
-            slot = int(counts[at]) & (_KNOWN - 1)
-            if known_counts[slot] != counts[at]:
-                known_counts[slot], known_gains[slot] = counts[at], np.log1p(counts[at] / prior)
-            gains[at] = known_gains[slot]
+        own = gains[starts[leaf] : starts[leaf + 1]]
+        for at, count in enumerate(counts[starts[leaf] : starts[leaf + 1]]):
+            slot = np.uint8(int(count))
+            if known_counts[slot] != count:
+                known_counts[slot], known_gains[slot] = count, np.log1p(count / prior)
+            own[np.uint64(at)] = known_gains[slot]
     return gains
 
 
