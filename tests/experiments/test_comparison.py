@@ -43,7 +43,9 @@ def test_a_saved_experiment_gives_the_same_table_after_a_move(cli, tmp_path, mon
     (tmp_path / "mine/e.toml").write_text(
         settings + 'qrels = "data/qrels.txt"\r\nhits = 3', encoding="utf-16"
     )
-    first = cli("compare", "e.toml", "-m", "NumRet", "RR", "--no-times", "--threads", 1, "--output", "out")
+    first = cli(
+        "compare", "e.toml", "--measures", "NumRet", "RR", "--no-times", "--threads", 1, "--output", "out"
+    )
     assert first.out.split()[:3] == ["system", "NumRet", "RR"]
     monkeypatch.chdir(tmp_path)
     shutil.move("mine", "theirs")

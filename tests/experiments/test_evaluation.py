@@ -131,7 +131,7 @@ def test_the_command(cli, tmp_path):
     write_run(run_of(t1="ac", t2="b"), paths[1])
     assert cli("eval", tmp_path / "qrels", paths[0]).out.split()[4:8] == ["run", "0.6667", "0.2500", "0.1500"]
     assert "2/0/0" in cli("eval", tmp_path / "qrels", *paths, "--per-topic").out
-    old, new = json.loads(cli("eval", tmp_path / "qrels", *paths, "-q", "--json", "-m", "RR").out)["runs"]
+    old, new = json.loads(cli("eval", "-q", "-m", "RR", tmp_path / "qrels", *paths, "--json").out)["runs"]
     assert (old["name"], old["per_topic"]) == (str(paths[0]), {"1": {"RR": 1}, "2": {"RR": 0.5}})
     assert new["against_first"]["RR"] == pytest.approx(
         {"p": 0.5, "p_uncorrected": 0.5, "wins": 1, "ties": 1, "losses": 0}

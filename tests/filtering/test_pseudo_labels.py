@@ -136,3 +136,14 @@ def test_a_sweep_from_a_score_file(cli, tmp_path):
     assert "1 of the 3 relevant documents" in result.err
     assert (tmp_path / "sweep.png").read_bytes().startswith(b"\x89PNG")
     assert "no judgments for topic u" in cli(*options, "--topic", "u", "--top", 1).err
+
+
+def test_a_top_that_ties_decide_is_reported(cli, tmp_path):
+    def top(scores):
+        (tmp_path / "scores").write_text(scores)
+        files = ("--ranking", tmp_path / "scores", "--output", tmp_path / "labels")
+        return cli("pseudo-label", *files, "--topic", "t", "--top", 2)
+
+    assert "there is no top" in top("a 0\nb 0\nc 0\n").err
+    assert not (tmp_path / "labels").exists()
+    assert "1 of the top 2 score no higher" in top("a 3\nb 0\nc 0\n").err

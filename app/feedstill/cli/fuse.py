@@ -7,7 +7,6 @@ from typing import get_args
 from feedstill.cli import options
 from feedstill.cli.terminal import notice
 from feedstill.model.system import FusionMethod, Normalisation
-from feedstill.support.errors import FeedstillError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,8 +36,6 @@ def run(args: argparse.Namespace) -> None:
     from feedstill.formats.runs import read_run, write_run
     from feedstill.retrieval.fusion import fuse_runs
 
-    if args.output.resolve() in map(Path.resolve, args.runs):
-        raise FeedstillError(f"{args.output} is one of the runs to fuse; choose another --output")
     runs = [read_run(path) for path in args.runs]
     fused = fuse_runs(
         runs,

@@ -101,7 +101,10 @@ def _ask() -> str:
     while True:
         print(_PROMPT, end="", flush=True)
         line = sys.stdin.readline()
-        answer = line.strip().lower() if line else "q"
+        if not line:
+            say()
+            return "q"
+        answer = line.strip().lower()
         if answer in _GRADES:
             return answer
         if answer in ("s", "skip", "t", "u", "undo", "q", "quit"):

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from feedstill.cli.outputs import check_outputs
 from feedstill.cli.terminal import notice
 from feedstill.support.errors import FeedstillError
 from feedstill.support.process import collect_garbage_rarely
@@ -71,6 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     args = build_parser(arguments[0]).parse_args(arguments)
     try:
+        check_outputs(args)
         status: int | None = args.run_command(args)
         sys.stdout.flush()
         return status or 0

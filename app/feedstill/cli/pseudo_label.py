@@ -115,9 +115,13 @@ def _label(ranking: "Ranking", args: argparse.Namespace) -> dict[str, int]:
     labels = filtering.pseudo_label(
         ranking, threshold=args.threshold, top=args.top, lower=args.lower, bottom=args.bottom
     )
+    ones = sum(labels.values())
+    if ones < len(ranking) and (tied := int((ranking.scores[:ones] == ranking.scores[ones]).sum())):
+        if tied == ones and ranking.scores[0] == ranking.scores[-1]:
+            raise FeedstillError("all documents score the same, so there is no top; try another query")
+        notice(f"{tied:,} of the top {ones:,} score no higher than the next; --threshold keeps ties together")
     if args.output:
         filtering.write_labels(args.topic, labels, args.output)
-    ones = sum(labels.values())
     notice(f"labelled 1: {ones:,}, labelled 0: {len(labels) - ones:,}, of {len(ranking):,} documents")
     notice(f"the scores run from {ranking.scores[0]:.4g} to {ranking.scores[-1]:.4g}")
     return labels

@@ -19,12 +19,14 @@ def add_topics_and_qrels(parser: argparse.ArgumentParser, *, required: bool = Tr
 
 def add_measures(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "-m",
         "--measures",
         nargs="+",
         action="extend",
         metavar="M",
         help=f"any of ir_measures', such as nDCG@10 or RR (default: {' '.join(DEFAULT_MEASURES)})",
+    )
+    parser.add_argument(
+        "-m", dest="measures", action="append", metavar="M", help="one measure, as for trec_eval; repeatable"
     )
 
 
