@@ -38,6 +38,7 @@ def read(tmp_path, content):
         "Topics;\n;\nQuery;QID\nR&D, café prices;051\n;\nchess;R102\n",
         'topic,query\n051,"R&D,\ncafé prices"\nR102,chess\n',
         "051 R&D, café prices\nR102 chess\n",
+        "051 R&D, café prices\t\nR102 chess\t\n",
         "051:R&D, café prices\nR102: chess\n",
         "051\tR&D, café prices\nR102    chess\n",
         '{"id": "051", "title": "R&D, café prices"}\n\n{"_id": "R102", "text": "chess", "metadata": {}}\n',

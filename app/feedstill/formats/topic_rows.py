@@ -67,7 +67,7 @@ def _under_header(text: str, above: int, separator: str, names: list[str], path:
 
 def _with_ids(rows: Sequence[tuple[int, list[str]]], path: PathArg) -> Found:
     """Rows without cells at the top are a title. A header is the only row whose id has no digit."""
-    start = next(place for place, (_, cells) in enumerate(rows) if cells)
+    start = next((place for place, (_, cells) in enumerate(rows) if cells), 0)
     worded = [cells for _, cells in rows[start:] if cells and re.fullmatch(r"\D+", cells[0])]
     if worded == [rows[start][1]] and len(rows) > start + 2 and _ID_HEADING.match(worded[0][0]):
         start += 1
@@ -79,7 +79,9 @@ def _with_ids(rows: Sequence[tuple[int, list[str]]], path: PathArg) -> Found:
 
 def _starts_with_id(line: str, separator: str) -> bool:
     """Queries hold commas too, but seldom straight after a number."""
-    first, found, _ = line.strip(" ").partition(separator)
+    first, found, rest = line.strip(" ").partition(separator)
+    if " " in first.strip() and not rest.strip(' \t"'):  # A spreadsheet's empty column.
+        return False
     return bool(found) and (separator == "\t" or bool(re.fullmatch(r'"?(?=\D*\d)[\w.-]++"? *', first)))
 
 

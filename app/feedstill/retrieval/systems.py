@@ -91,7 +91,7 @@ def _read(name: PathArg, folder: Path, depth: int, numbers: Iterator[int]) -> di
 def _resolve(table: dict[str, Any], path: Path, depth: int, numbers: Iterator[int]) -> dict[str, Any]:
     """Puts in the systems that the table names. `numbers` counts the members met."""
     if depth > MAX_NESTING:
-        raise InputError(path, f"systems refer to each other more than {MAX_NESTING} deep, or in a circle")
+        raise FeedstillError(f"systems refer to each other more than {MAX_NESTING} deep, or in a circle")
     members = table["fusion"].get("members") if isinstance(table.get("fusion"), dict) else None
     for member in members if isinstance(members, list) else ():
         if next(numbers) > MAX_MEMBERS:
