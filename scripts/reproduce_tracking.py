@@ -2,11 +2,14 @@
 
 import argparse
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import astuple, replace
 from functools import cache
 from pathlib import Path
 from typing import get_args
+
+import numpy as np
 
 from feedstill import read_qrels
 from feedstill.filtering import (
@@ -21,9 +24,12 @@ from feedstill.filtering import (
     read_examples,
 )
 from feedstill.filtering.settings import ModelName, Pairs
+from feedstill.model.run import Qrels
 
 DEFAULT = TrackerSettings()
 LANGUAGE_MODEL = TrackerSettings(model="language-model")
+CROWD = 65
+"""On-topic stories in a crowded past."""
 
 
 def main() -> None:
@@ -81,17 +87,38 @@ def main() -> None:
     }
     heading("Change", "Default: min Cdet", "False alarm", "Language model: min Cdet", "False alarm")
     for name, results in variants.items():
-        row(name, *(value for each in results for value in (each.mean.min_cdet, each.mean.false_alarm)))
+        rates = (value for each in results for value in (each.mean.min_cdet, each.mean.false_alarm))
+        row(re.sub(r"^--[\w-]+( [\d.]+| \w+$)?", r"`\g<0>`", name), *rates)
 
     heading("Rate asked", "False alarm", "Miss")
     for rate in (0.05, 0.01, 0.002):
         mean = measure(TrackerSettings(false_alarm=rate)).mean
         row(str(rate), mean.false_alarm, mean.miss)
 
+    heading("On topic in the past", "Miss", "False alarm", "Miss with `--prior`", "False alarm")
+    common = [topic for topic in given if len(qrels[topic.id]) >= 2 * CROWD]
+    for share in (0.1, 0.2, 0.35):
+        trials = [crowded(topic, stream, qrels, share, seed) for topic in common for seed in range(5)]
+        row(f"{share:.0%}", *np.mean(trials, axis=0))
+
     heading("Probability", "Pairs", "Predicted", "Observed")
     for bin in (result := measure()).reliability:
         row(f"{bin.low:g} to {bin.high:g} | {bin.pairs:,}", bin.predicted, bin.observed)
     print(f"\nThe best constant probability has the Brier score {result.constant_brier:.4f}.")
+
+
+def crowded(
+    topic: TrackedTopic, stream: Sequence[Document], qrels: Qrels, share: float, seed: int
+) -> list[float]:
+    """Miss and false-alarm rates, without and with the prior. The past is drawn from the labelled stream."""
+    shuffled = random.Random(seed).sample(stream, len(stream))
+    on = [document for document in shuffled if document.id in qrels[topic.id]]
+    off = [document for document in shuffled if document.id not in qrels[topic.id]]
+    others = round(CROWD / share) - CROWD
+    past, later = Past(on[:CROWD] + off[:others]), on[CROWD:] + off[others:]
+    trackers = (Tracker(past, [topic], TrackerSettings(prior=prior)) for prior in (None, share))
+    means = (evaluate_tracking([tracker.assess(later)], qrels).mean for tracker in trackers)
+    return [rate for mean in means for rate in (mean.miss, mean.false_alarm)]
 
 
 def heading(*names: str) -> None:

@@ -76,7 +76,7 @@ class Crowds:
             return self._keywords.vectors(bags) @ weights[bags.columns] > group.bar
 
         own = inside(training.bags)
-        if training.positive @ own < max(training.positive.sum() / 2, training.negative @ own):
+        if training.positive[own].sum() < max(training.positive.sum() / 2, training.negative[own].sum()):
             return None
         crowd = inside(self._model.past.bags)
         crowd[self._rows] = group.members
