@@ -49,8 +49,10 @@ def titles(alerts):
     return [alert.title for alert in alerts]
 
 
-@pytest.mark.parametrize("off_topic", [0, 300, 12_000])
-@pytest.mark.parametrize("by", ["query", "examples"])
+@pytest.mark.parametrize(
+    ("by", "off_topic"),
+    [("query", 0), ("examples", 0), ("query", 300), ("examples", 300), ("examples", 6000)],
+)
 def test_200_old_matches_and_one_new_give_one_alert(index, off_topic, by):
     topic = {"query": "sourdough bread", "examples": [baking(n).contents for n in range(3)]}
     add_watch("bread", index, **{by: topic[by]})

@@ -1,7 +1,7 @@
 from lxml import etree, html
 
 
-def test_a_watch_from_adding_to_removing(serve, index, post_news):
+def test_a_watch_from_adding_to_removing(serve, index, post_news, cli):
     client = serve(index)
     assert "Nothing is being watched" in client.page("/watches").text_content()
     added = client.post("/api/watches", json={"query": "bread baking"})
@@ -12,6 +12,7 @@ def test_a_watch_from_adding_to_removing(serve, index, post_news):
     [alert] = client.post("/api/watches/run").json()
     assert alert["title"] == "A <b>better</b> loaf"
     assert "No new alerts" in client.post("/watches/run", follow_redirects=True).text
+    assert alert["title"] in cli("watch", "run", "--index", index).out
     assert client.page("/watches", name="bread baking").xpath("//li//h2/a/text()") == [alert["title"]]
     assert len(etree.fromstring(client.get("/alerts.atom").content).findall("{*}entry")) == 1
 
