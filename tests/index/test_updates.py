@@ -51,7 +51,7 @@ def test_updates_rank_exactly_as_a_full_build_does(tmp_path, no_compaction):
 
 
 def test_a_grown_feed_is_a_candidate_however_lucene_ranks_its_pieces(tmp_path, no_compaction):
-    add_fetches([feed(f"f{n:03}", "heron " * 3) for n in range(300)] + [feed("z", "heron")], tmp_path)
+    add_fetches([feed(f"f{n:03}", "heron " * 3) for n in range(600)] + [feed("z", "heron")], tmp_path)
     for day in range(4):
         add_fetches(
             [replace(feed("z"), entries=(Entry(f"day{day}", text="heron", published=day),))], tmp_path

@@ -56,11 +56,11 @@ def test_an_entry_counts_as_often_as_it_is_drawn(searcher_of):
     assert dict(searcher.rank("solar", system)) == pytest.approx({"one": expected})
 
 
-def test_bm25_is_lucenes(searcher):
+def test_bm25_ranks_as_lucene_does(searcher):
     system = load_system("bm25")
-    lines, scores = searcher.index.lucene_feeds.search({"oven": 1, "lamp": 2}, system.scoring, 100)
-    expected = {searcher.index.feed_ids[line]: score for line, score in zip(lines, scores, strict=True)}
-    assert dict(searcher.rank("lamp oven lamps", system)) == pytest.approx(expected, rel=1e-5)
+    lines = searcher.index.lucene_feeds.search({"oven": 1, "lamp": 2}, system.scoring, 100)
+    assert len(lines) > 5
+    assert list(searcher.rank("lamp oven lamps", system).ids) == [searcher.index.feed_ids[n] for n in lines]
 
 
 @pytest.mark.parametrize("name", LEXICAL)
@@ -124,8 +124,15 @@ def test_the_run_does_not_depend_on_threads(searcher, tmp_path):
     assert (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes() != b""
 
 
+def test_scores_do_not_depend_on_earlier_queries(searcher):
+    queries = [f.title for f in random_feeds(12, seed=5)]
+    for name in ("cmu-feed", "cmu-entry", "qld-rm3", "qld-sdm"):
+        warm = [searcher.rank(query, name) for query in queries]
+        assert warm == [Searcher(searcher.index.path).rank(query, name) for query in queries]
+
+
 def test_lucene_prunes_when_its_cut_is_clear(searcher_of, monkeypatch):
-    searcher = searcher_of(*(feed(f"f{n:03}", "heron " * (1 + n // 4) + "river " * 150) for n in range(500)))
+    searcher = searcher_of(*(feed(f"f{n:03}", "heron " * (1 + n // 4) + "river " * 150) for n in range(520)))
     asked = []
     search = LuceneIndex.search
     monkeypatch.setattr(LuceneIndex, "search", lambda *given: asked.append(given[-1]) or search(*given))

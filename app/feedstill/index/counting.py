@@ -5,16 +5,23 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
 from feedstill.index.analysis import GAP
 from feedstill.index.catalog import Catalog
-from feedstill.index.postings import count_in_entries, count_in_feeds, list_positions, list_terms, total_size
+from feedstill.index.postings import (
+    count_in_entries,
+    count_in_feeds,
+    list_positions,
+    list_terms,
+    mark_rows,
+    total_size,
+)
 from feedstill.index.segment import DESCRIPTION, ENTRY, TITLE, Segment, hash_terms
 from feedstill.index.windows import TEXT_SHIFT, match_window
-from feedstill.model.query import Field, Leaf, Term, Window, terms_of
+from feedstill.model.query import Field, Leaf, Term, Window, Words, terms_of
 from feedstill.support.arrays import Floats, Ints
 
 _EVERYTHING = [TITLE, DESCRIPTION, ENTRY]
@@ -58,6 +65,16 @@ class Counts:
     counts: Floats
     frequencies: Floats
     """Each leaf's count in the whole collection, whatever the scope."""
+
+
+class _Shape(NamedTuple):
+    """What decides where a window matches. The dependence model asks for one shape in several fields."""
+
+    kind: str
+    size: int
+    words: Words
+    in_feeds: bool
+    """As in Indri, a window without a field may reach from one entry into the next."""
 
 
 class TermCounter:
@@ -175,46 +192,53 @@ class TermCounter:
         hashes = hash_terms(terms)
         return np.array([each.find(hashes) for each in self._segments])
 
-    def _positions(self, word: str, in_feeds: bool) -> Ints:
-        catalog = self._catalog
-        own = self._own_numbers([word])
-        positions = list_positions(
-            self._occurrences, own, catalog.extent_feeds, catalog.extent_positions, in_feeds
+    def _positions(self, windows: Sequence[Window], in_feeds: bool) -> dict[str, Ints]:
+        """Where the windows' words stand. Most texts have just one of them, and can be left out."""
+        catalog, lists = self._catalog, self._occurrences
+        words = list(dict.fromkeys(word for window in windows for word in terms_of(window)))
+        own = self._own_numbers(words)
+        row_marks = np.zeros(len(catalog.row_extents), np.uint8)
+        marks = (row_marks, row_marks[len(self._segments[0].rows) :])
+        if not in_feeds:
+            alone = {terms[0] for terms in map(terms_of, windows) if len(set(terms)) == 1}
+            mark_rows(lists, self._own_numbers([*words, *alone]), marks)
+        found = np.empty(total_size(lists, own, 1 << 62), np.int64)
+        starts = list_positions(
+            lists, own, marks, catalog.extent_feeds, catalog.extent_positions, in_feeds, found
         )
-        if own[1, 0] != GAP:
+        positions = np.split(found[: starts[-1]], starts[1:-1])
+        for word in np.flatnonzero(own[1] != GAP):
             # A merge sort, which finds the sorted runs.
-            positions.sort(kind="stable")
-        return positions
+            positions[word].sort(kind="stable")
+        return dict(zip(words, positions, strict=True))
+
+    def _match(self, shapes: dict[_Shape, Window]) -> dict[_Shape, tuple[Ints, Floats]]:
+        """A query asks for the same windows again after feedback, so each thread keeps its last ones."""
+        known = getattr(self._thread, "last_matches", {})
+        matches = {shape: known[shape] for shape in shapes if shape in known}
+        for in_feeds in (False, True):
+            new = {s: window for s, window in shapes.items() if s.in_feeds == in_feeds and s not in matches}
+            if new:
+                positions = self._positions(list(new.values()), in_feeds)
+                matches |= {shape: match_window(window, positions) for shape, window in new.items()}
+        self._thread.last_matches = matches
+        return matches
 
     def _count_windows(self, windows: Sequence[Window], scope: Scope) -> list[tuple[Ints, Floats, float]]:
-        positions: dict[bool, dict[str, Ints]] = {True: {}, False: {}}
-        # A query asks for the same window in several fields, and again after feedback.
-        known = getattr(self._thread, "last_matches", {})
-        matches: dict[Hashable, tuple[Ints, Floats]] = {}
+        shapes = [_Shape(w.kind, w.size, w.words, w.field is None and scope.unit == "feed") for w in windows]
+        matches = self._match(dict(zip(shapes, windows, strict=True)))
         found = []
-        for window in windows:
-            # As in Indri, a window without a field may reach from one entry into the next.
-            in_feeds = window.field is None and scope.unit == "feed"
-            shape = (window.kind, window.size, window.words, in_feeds)
-            if shape not in matches:
-                matches[shape] = known.get(shape) or self._match(window, in_feeds, positions[in_feeds])
+        for window, shape in zip(windows, shapes, strict=True):
             starts, counts = matches[shape]
             owners = starts >> TEXT_SHIFT
-            if not in_feeds:
+            if not shape.in_feeds:
                 inside = _mask(window, scope) >> self._catalog.extent_fields[owners] & 1 == 1
                 owners, counts = owners[inside], counts[inside]
                 if scope.unit == "feed":
                     owners = self._catalog.extent_feeds[owners]
             places = scope.places[owners]
             found.append((*_sum_runs(places[places >= 0], counts[places >= 0]), float(counts.sum())))
-        self._thread.last_matches = matches
         return found
-
-    def _match(self, window: Window, in_feeds: bool, positions: dict[str, Ints]) -> tuple[Ints, Floats]:
-        for word in terms_of(window):
-            if word not in positions:
-                positions[word] = self._positions(word, in_feeds)
-        return match_window(window, positions)
 
 
 def _mask(leaf: Leaf, scope: Scope) -> int:

@@ -14,7 +14,7 @@ from feedstill.index.analysis import Tokens
 from feedstill.index.chunks import substitute
 from feedstill.index.jvm import JavaObject, bridge, java_class
 from feedstill.model.system import Scoring
-from feedstill.support.arrays import Floats, Ints, starts_of
+from feedstill.support.arrays import Ints, starts_of
 from feedstill.support.errors import DamagedIndexError
 
 _FIELD = "contents"
@@ -79,7 +79,6 @@ def join_indexes(directory: Path, parts: Sequence[Path]) -> None:
 
 class _Hit(msgspec.Struct, gc=False):
     doc: int
-    score: float
 
 
 class _Hits(msgspec.Struct):
@@ -101,12 +100,12 @@ class LuceneIndex:
             with self._bridge():
                 self._reader.close()
 
-    def search(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> tuple[Ints, Floats]:
-        """The numbers and Lucene's scores of the best documents for a weighted bag of terms."""
+    def search(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> Ints:
+        """The numbers of the best documents for a weighted bag of terms."""
         clauses = (f"{escape(term)}^{weight:.9f}" for term, weight in weights.items())
         return self.search_syntax(" ".join(clauses), scoring, count)
 
-    def search_syntax(self, query: str, scoring: Scoring, count: int) -> tuple[Ints, Floats]:
+    def search_syntax(self, query: str, scoring: Scoring, count: int) -> Ints:
         """The same for a query in Lucene's classic syntax, whose words are index terms.
 
         A string in and JSON out cross the bridge once each, whatever the number of terms and hits.
@@ -120,7 +119,7 @@ class LuceneIndex:
             with self._bridge(exclusive=False):
                 top = caller.invokeMethod(searcher, "search", *arguments, signature=_INVOKE)
                 hits = msgspec.json.decode(json.writeValueAsString(top), type=_Hits).scoreDocs
-        return np.array([hit.doc for hit in hits], np.int64), np.array([hit.score for hit in hits])
+        return np.array([hit.doc for hit in hits], np.int64)
 
     def _searcher(self, scoring: Scoring) -> JavaObject:
         if scoring not in self._searchers:
@@ -143,7 +142,13 @@ def _search_tools() -> tuple[JavaObject, JavaObject, JavaObject]:
     caller = java_class("org.apache.commons.lang3.reflect.MethodUtils")
     words = java_class("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
     parser = java_class("org.apache.lucene.queryparser.classic.QueryParser")(_FIELD, words)
-    return parser, caller, java_class("com.fasterxml.jackson.databind.ObjectMapper")()
+    json = java_class("com.fasterxml.jackson.databind.ObjectMapper")()
+    # Printing the scores would take three times as long as the rest, and exact ones replace them.
+    ignored = java_class("com.fasterxml.jackson.annotation.JsonIgnoreProperties$Value").forIgnoredProperties(
+        java_class("java.util.Set").of("score", "shardIndex")
+    )
+    json.configOverride(java_class("org.apache.lucene.search.ScoreDoc")._class).setIgnorals(ignored)
+    return parser, caller, json
 
 
 def escape(term: str) -> str:

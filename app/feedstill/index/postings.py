@@ -33,7 +33,7 @@ def total_size(segments: Lists, terms: Ints, most_each: int) -> int:
 def count_in_feeds(
     segments: Lists, terms: Ints, masks: Ints, places: Ints, size: int, found: Ints, counts: Floats
 ) -> Ints:
-    """Lists the feeds that have a place and the term, in the fields of its mask. Returns each term's start."""
+    """Lists the feeds that have a place and the term, in its mask's fields. Returns each term's start."""
     (starts, slots, slot_counts, line_feeds), (new_starts, new_slots, new_counts, new_feeds) = segments
     leaf_starts = np.zeros(len(masks) + 1, np.int64)
     # By place. The last is for the feeds that have none.
@@ -93,22 +93,46 @@ def count_in_entries(segments: Lists, terms: Ints, places: Ints, found: Ints, co
 
 
 @compiled
+def mark_rows(segments: Lists, terms: Ints, marks: tuple[Ints, Ints]) -> None:
+    """Counts, up to 2, how many of the terms each row of each segment has."""
+    for side, (starts, rows, _, _) in enumerate(segments):
+        own = marks[side]
+        for term in terms[side]:
+            last = -1
+            for row in rows[starts[term] : starts[term + 1]]:
+                own[unsigned(row)] = min(own[unsigned(row)] + (row != last), 2)
+                last = row
+
+
+@compiled
 def list_positions(
-    segments: Lists, terms: Ints, extent_feeds: Ints, extent_starts: Ints, in_feeds: bool
+    segments: Lists,
+    terms: Ints,
+    marks: tuple[Ints, Ints],
+    extent_feeds: Ints,
+    extent_starts: Ints,
+    in_feeds: bool,
+    positions: Ints,
 ) -> Ints:
-    """One term's positions in its extents or, if `in_feeds`, in its feeds. Sorted within each segment."""
-    positions = np.empty(total_size(segments, terms, 1 << 62), np.int64)
+    """Lists each term's positions in its feeds, or else in the extents marked 2. Returns each term's start.
+
+    They are sorted within each segment.
+    """
+    term_starts = np.zeros(terms.shape[1] + 1, np.int64)
     end = 0
-    for side, (starts, rows, offsets, row_extents) in enumerate(segments):
-        for at in range(starts[terms[side, 0]], starts[terms[side, 0] + 1]):
-            extent = np.int64(row_extents[rows[at]])
-            if in_feeds:
-                positions[end] = (np.int64(extent_feeds[extent]) << TEXT_SHIFT) + extent_starts[extent]
-            else:
-                positions[end] = extent << TEXT_SHIFT
-            positions[end] += offsets[at]
-            end += int(extent >= 0)
-    return positions[:end]
+    for word in range(terms.shape[1]):
+        for side, (starts, rows, offsets, row_extents) in enumerate(segments):
+            own = marks[side]
+            for at in range(starts[terms[side, word]], starts[terms[side, word] + 1]):
+                row = unsigned(rows[unsigned(at)])
+                if (in_feeds or own[row] == 2) and row_extents[row] >= 0:
+                    extent = unsigned(row_extents[row])
+                    text = np.int64(extent_feeds[extent]) if in_feeds else np.int64(extent)
+                    start = extent_starts[extent] if in_feeds else 0
+                    positions[unsigned(end)] = (text << TEXT_SHIFT) + start + offsets[unsigned(at)]
+                    end += 1
+        term_starts[word + 1] = end
+    return term_starts
 
 
 @compiled

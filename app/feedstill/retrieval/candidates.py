@@ -54,7 +54,7 @@ class FirstStage:
         weights = _bag_of_words(query, scoring) if prunes(depth, index) else None
         if weights is None or len(weights) > MOST_TERMS:
             return Candidates(index.counter.all_feeds.members, True, np.empty(0, np.int64))
-        lines, _ = index.lucene_feeds.search(weights, scoring, depth)
+        lines = index.lucene_feeds.search(weights, scoring, depth)
         found = index.catalog.line_feeds[lines]
         chosen = self._grown.copy()
         chosen[found] = True

@@ -65,6 +65,5 @@ def robertson_idf(having: Ints, documents: int) -> Floats:
     return np.log2((documents - having + 0.5) / (having + 0.5))
 
 
-def robertson_query_weight(query_counts: Floats, k2: float) -> Floats:
-    weights: Floats = (k2 + 1) * query_counts / np.maximum(k2 + query_counts, 1e-300)
-    return weights
+def robertson_query_weight(query_count: float, k2: float) -> float:
+    return (k2 + 1) * query_count / (k2 + query_count) if query_count else 0.0
