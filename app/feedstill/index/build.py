@@ -7,16 +7,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from feedstill.corpus.spill import (
-    write_spill,
-)
+from feedstill.corpus.spill import write_spill
+from feedstill.formats.containers import STANDARD_INPUT
 from feedstill.formats.sources import find_files
 from feedstill.index.manifest import read_feed_manifest
 from feedstill.index.storage import folder_name
 from feedstill.index.writer import BuildReport, open_writer, with_settings
 from feedstill.model.feed import Fetch
 from feedstill.model.system import AnalyzerSettings
-from feedstill.support.errors import PathArg
+from feedstill.support.errors import FeedstillError, PathArg
 
 
 def build_index(
@@ -35,6 +34,8 @@ def build_index(
     Settings left as None are the existing index's or the defaults. An interrupted build resumes.
     """
     found = find_files([inputs] if isinstance(inputs, str | PathLike) else list(inputs))
+    if STANDARD_INPUT in found:
+        raise FeedstillError("an index is built from files, not from standard input; save it to a file first")
     files = sorted({path.absolute() if cluster else path for path in found}, key=_natural_order)
     with open_writer(index, threads, cluster, progress) as writer:
         writer.open(analyzer=analyzer, sample_size=sample_size, seed=seed)

@@ -5,22 +5,25 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from feedstill.index.analysis import Tokens
-from feedstill.index.chunks import substitute
 from feedstill.index.jvm import JavaObject, bridge, java_class
+from feedstill.index.spelling import spell
 from feedstill.model.system import Scoring
-from feedstill.support.arrays import Ints, starts_of
+from feedstill.support.arrays import Ints
 from feedstill.support.errors import DamagedIndexError
 
 _FIELD = "contents"
 _QUERY_SYNTAX = re.compile(r"[^\w]")
 # Anserini skips a document without text, which would shift the numbers of all that follow.
 _NO_TEXT = "_"
+_READ_FIELD = "(Ljava/lang/Object;Ljava/lang/String;Z)Ljava/lang/Object;"
+_WRITE_FIELD = "(Ljava/lang/Object;Ljava/lang/String;Ljava/lang/Object;Z)V"
 _INVOKE = "(Ljava/lang/Object;Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/Object;"
 
 
@@ -32,11 +35,7 @@ def write_index(
 
     The terms are those of Lucene's analyzer, already applied. Stored positions skip no stopword's place.
     """
-    spelt = [term.encode() + b" " if term else b"" for term in tokens.terms]
-    spelling_starts = starts_of(np.fromiter(map(len, spelt), np.int64, len(spelt)))
-    letters, starts = substitute(
-        tokens.numbers, tokens.starts, np.frombuffer(b"".join(spelt), np.uint8), spelling_starts
-    )
+    letters, starts = spell(tokens, firsts, ends, in_order=positions)
     text = letters.data
     options = ["-input", "", "-collection", "JsonCollection", "-threads", "1", "-pretokenized"]
     options += ["-storePositions"] * positions
@@ -44,7 +43,11 @@ def write_index(
         indexer = java_class("io.anserini.index.SimpleIndexer")(
             [*options, "-index", str(directory.absolute())]
         )
-        for id, start, end in zip(ids, starts[firsts].tolist(), starts[ends].tolist(), strict=True):
+        # The indexer has no option for an analyzer that reads counts.
+        fields = java_class("org.apache.commons.lang3.reflect.FieldUtils")
+        config = fields.readField(indexer, "writer", True, signature=_READ_FIELD).getConfig()
+        fields.writeField(config, "analyzer", _spelling_analyzer(positions), True, signature=_WRITE_FIELD)
+        for id, (start, end) in zip(ids, pairwise(starts.tolist()), strict=True):
             document = {"id": id, _FIELD: str(text[start:end], "utf-8") or _NO_TEXT}
             indexer.addRawDocument(msgspec.json.encode(document).decode())
         indexer.close(False)
@@ -54,6 +57,19 @@ def write_index(
         reader.close()
     if written != len(ids):
         raise OSError(f"Lucene wrote {written} of {len(ids)} documents to {directory}; is the disk full?")
+
+
+def _spelling_analyzer(in_order: bool) -> JavaObject:
+    """Its parts are given by class, since looking one up by name loads all that Lucene has."""
+    package, settings = "org.apache.lucene.analysis", java_class("java.util.HashMap")
+    builder = java_class(f"{package}.custom.CustomAnalyzer").builder()
+    builder.withTokenizer(
+        java_class(f"{package}.core.WhitespaceTokenizerFactory")._class, "maxTokenLen", "1000"
+    )
+    if not in_order:
+        counts = java_class(f"{package}.miscellaneous.DelimitedTermFrequencyTokenFilterFactory")
+        builder.addTokenFilter(counts._class, settings())
+    return builder.build()
 
 
 def join_indexes(directory: Path, parts: Sequence[Path]) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from feedstill.index.storage import MANIFEST, Manifest, damaged_files, has_index, read_manifest
+from feedstill.model.system import AnalyzerSettings
 from feedstill.support.errors import DamagedIndexError, PathArg
 
 RECORD = "feeds.jsonl"
@@ -75,6 +76,16 @@ def recover_manifest(directory: Path) -> FeedManifest:
         msgspec.json.decode((directory / part / SETTINGS).read_bytes(), type=FeedManifest) for part in parts
     ]
     return msgspec.structs.replace(max(copies, key=lambda copy: copy.revision), base_parts=parts)
+
+
+def stored_analyzer(directory: Path) -> AnalyzerSettings:
+    """The index's analyzer, even if its manifest is damaged; the default where there is no index."""
+    if not has_index(directory) and not stray_parts(directory):
+        return AnalyzerSettings()
+    try:
+        return read_feed_manifest(directory).analyzer
+    except DamagedIndexError:
+        return recover_manifest(directory).analyzer
 
 
 def _repair(directory: Path) -> str:

@@ -34,6 +34,10 @@ def count_in_feeds(
     segments: Lists, terms: Ints, masks: Ints, places: Ints, size: int, found: Ints, counts: Floats
 ) -> Ints:
     """Lists the feeds that have a place and the term, in its mask's fields. Returns each term's start."""
+
+    def has(mask: int, slot: int) -> int:
+        return mask >> (slot & ((1 << FIELD_BITS) - 1)) & 1
+
     (starts, slots, slot_counts, line_feeds), (new_starts, new_slots, new_counts, new_feeds) = segments
     leaf_starts = np.zeros(len(masks) + 1, np.int64)
     # By place. The last is for the feeds that have none.
@@ -42,7 +46,7 @@ def count_in_feeds(
     for leaf, mask in enumerate(masks):
         recent = range(new_starts[terms[1, leaf]], new_starts[terms[1, leaf] + 1])
         for at in recent:
-            changes[places[new_feeds[new_slots[at] >> FIELD_BITS]]] += new_counts[at] * _has(
+            changes[places[new_feeds[new_slots[at] >> FIELD_BITS]]] += new_counts[at] * has(
                 mask, new_slots[at]
             )
         # The base has one line for each feed, so a feed's slots stand together.
@@ -50,7 +54,7 @@ def count_in_feeds(
         for at in range(starts[terms[0, leaf]], stop):
             slot = slots[unsigned(at)]
             place = places[unsigned(line_feeds[unsigned(slot >> FIELD_BITS)])]
-            run += slot_counts[unsigned(at)] * _has(mask, slot)
+            run += slot_counts[unsigned(at)] * has(mask, slot)
             if len(recent):
                 run, changes[place] = run + changes[place], 0
             # Written every time and kept only at a run's end: a branch here would often be mispredicted.
@@ -65,11 +69,6 @@ def count_in_feeds(
             changes[place] = 0
         leaf_starts[leaf + 1] = end
     return leaf_starts
-
-
-@compiled
-def _has(mask: int, slot: int) -> int:
-    return mask >> (slot & ((1 << FIELD_BITS) - 1)) & 1
 
 
 @compiled
@@ -138,7 +137,9 @@ def list_positions(
 @compiled
 def list_terms(base: Ints, recent: Ints, recent_terms: Ints, row_starts: Ints, rows: Ints) -> Ints:
     """The rows' terms without their stopwords, with a GAP before and after each row."""
-    size = (row_starts[rows + 1] - row_starts[rows]).sum() + len(rows) + 2
+    size = 2
+    for row in rows:
+        size += int(row_starts[row + 1] - row_starts[row]) + 1
     terms, count = np.zeros(size, np.int32), 1
     for row in rows:
         start, end = row_starts[row], row_starts[row + 1]

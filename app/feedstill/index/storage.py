@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -104,14 +105,17 @@ def publish[M: Manifest](directory: Path, manifest: M, folders: Iterable[str]) -
     Checksums that `manifest` already lists are taken over, since files never change.
     """
     kept = set(folders)
-    files = {}
-    for folder in sorted(kept):
-        for path in [*sorted((directory / folder).rglob("*")), directory / folder]:
-            name = path.relative_to(directory).as_posix()
-            if name not in manifest.files:
-                flush_to_disk(path)
-            if path.is_file() and path.name != "write.lock":
-                files[name] = manifest.files.get(name) or checksum(path)
+
+    def secure(name: str) -> Checksum | None:
+        if name in manifest.files:
+            return manifest.files[name]
+        flush_to_disk(path := directory / name)
+        return checksum(path) if path.is_file() and path.name != "write.lock" else None
+
+    paths = (path for folder in kept for path in [*(directory / folder).rglob("*"), directory / folder])
+    names = sorted(path.relative_to(directory).as_posix() for path in paths)
+    with ThreadPoolExecutor() as threads:
+        files = {name: found for name, found in zip(names, threads.map(secure, names), strict=True) if found}
     manifest = msgspec.structs.replace(manifest, files=files)
     with replacing(directory / MANIFEST) as scratch:
         scratch.write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1))

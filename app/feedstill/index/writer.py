@@ -38,7 +38,7 @@ from feedstill.index.storage import damaged_files, folder_name, has_index, own_f
 from feedstill.model.feed import Skipped
 from feedstill.model.system import AnalyzerSettings
 from feedstill.support.errors import DamagedIndexError, FeedstillError, PathArg
-from feedstill.support.files import remove
+from feedstill.support.files import flush_to_disk, remove
 from feedstill.support.progress import show_progress
 from feedstill.support.workers import Workers, start_workers
 
@@ -213,10 +213,15 @@ class Writer:
             # The record holds each text twice.
             for batch in divide(feeds, workers.count, PART_BYTES * (1 + rebuilding)) or [[]]
         ]
-        built = workers.map(build_part, tasks)
-        summaries = list(
-            show_progress(built, "Indexing", total=len(tasks), unit="part", enabled=self._progress)
+        built = show_progress(
+            workers.map(build_part, tasks), "Indexing", total=len(tasks), unit="part", enabled=self._progress
         )
+        summaries = []
+        for task, summary in zip(tasks, built, strict=True):
+            summaries.append(summary)
+            # Now, while this process is idle, and not when the index is about to be published.
+            for path in task.folder.glob("*.jsonl"):
+                flush_to_disk(path)
         parts = [
             task.folder for task, made in zip(tasks, summaries, strict=True) if made.lines or not onto.base
         ]

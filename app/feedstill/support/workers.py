@@ -110,8 +110,13 @@ def _start_processes(count: int) -> Iterator[Executor]:
     # A JVM does not survive fork, and multiprocessing's spawn would run the user's script again.
     from loky import ProcessPoolExecutor
 
-    # Loky would take a worker's JVM for a leak, and restart the worker.
-    environment = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15", "OPENBLAS_NUM_THREADS": "1"}
+    environment = {
+        # Loky would take a worker's JVM for a leak, and restart the worker.
+        "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+        "OPENBLAS_NUM_THREADS": "1",
+        # Huge pages, since a worker goes through many large buffers.
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+    }
     executor = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=environment)
     try:
         yield executor
