@@ -78,6 +78,7 @@ def test_run_saves_its_settings(cli, index, tmp_path):
         (["search", "#combine(x", "--indri"], "is missing"),
         (["search", "nobody", "--like"], "has no feed 'nobody'"),
         (["index", "missing.xml"], "missing.xml"),
+        (["index", "-"], "not from standard input"),
         (["run", "--topics", "missing.txt", "--output", "unused"], "missing.txt"),
     ],
 )
@@ -85,6 +86,14 @@ def test_mistakes_get_one_message(cli, index, arguments, message):
     result = cli(*arguments, "--index", index)
     assert (result.status, result.out, result.err.count("\n")) == (1, "", 1)
     assert message in result.err
+
+
+def test_a_rebuild_changes_only_the_analyzers_settings_that_are_named(cli, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"id": "a", "contents": "Häuser"}\n')
+    cli("index", tmp_path / "a.jsonl", "--index", tmp_path / "i", "--language", "de")
+    cli("index", "--rebuild", "--keep-accents", "--index", tmp_path / "i")
+    analyzer = json.loads(cli("info", "--json", "--index", tmp_path / "i").out)["analyzer"]
+    assert (analyzer["language"], analyzer["fold_accents"]) == ("de", False)
 
 
 def test_a_missing_index_says_how_to_build_one(cli, tmp_path):

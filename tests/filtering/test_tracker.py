@@ -16,6 +16,13 @@ def accepted_subjects(tracker, documents):
     return Counter(decision.id.split("-")[1] for decision in tracker.decide(documents))
 
 
+def test_an_id_that_different_documents_share_names_no_example():
+    past = Past([Document("a", "cocoa"), Document("a", "coffee"), Document("b", "tea"), Document("b", "tea")])
+    assert past.document("b").text == "tea"
+    with pytest.raises(FeedstillError, match="different documents of the past have the id a"):
+        past.document("a")
+
+
 @pytest.mark.parametrize("model", ["default", "language-model", "cosine", "logistic"])
 def test_every_model_finds_the_topic(world, model):
     found = accepted_subjects(Tracker(world.past, [world.cocoa], TrackerSettings(model=model)), world.stream)

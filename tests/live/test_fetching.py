@@ -163,6 +163,13 @@ def test_a_cut_off_download_keeps_its_entries_but_no_validators(site, index):
     assert list(contents(index).values()) == [["one", "two"]]
 
 
+def test_a_whole_download_of_a_cut_off_feed_is_reported(site, index):
+    body = rss("one", "two")
+    report = fetch_feeds(site.add("/", body[: body.index(b"two")]), index)
+    assert report.new_entries == 1
+    assert ["1 entry was kept" in str(problem) for problem in report.problems] == [True]
+
+
 def test_the_address_of_a_site_or_of_a_list_leads_to_its_feeds(site, index):
     urls = [site.add(f"/{n}", rss(f"entry {n}")) for n in range(3)]
     page = site.add("/", b'<html><head><link rel="alternate" type="application/rss+xml" href="0"></head>')

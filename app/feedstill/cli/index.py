@@ -68,7 +68,7 @@ def _embed(args: argparse.Namespace) -> None:
 
 def _build(args: argparse.Namespace) -> None:
     settings = {
-        "analyzer": options.analyzer_settings(args),
+        "analyzer": options.analyzer_settings(args, args.index),
         "sample_size": args.sample_size,
         "seed": args.seed,
         "threads": args.threads,

@@ -5,6 +5,8 @@ import math
 from pathlib import Path
 from typing import get_args
 
+import msgspec
+
 from feedstill.model.system import AnalyzerSettings, Stemmer
 
 DEFAULT_INDEX = Path("indexes/default")
@@ -78,8 +80,14 @@ def add_analyzer(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--keep-accents", action="store_true", help="tell Pokémon from pokemon")
 
 
-def analyzer_settings(args: argparse.Namespace) -> AnalyzerSettings | None:
-    """None if the user asked for nothing, so that an existing index keeps its own."""
-    if not (args.language or args.stemmer or args.keep_accents):
+def analyzer_settings(args: argparse.Namespace, index: Path | None = None) -> AnalyzerSettings | None:
+    """None if the user asked for nothing. What is not asked for stays as `index` has it, if that exists."""
+    asked = {"language": args.language and args.language.lower(), "stemmer": args.stemmer}
+    changes = {name: value for name, value in asked.items() if value}
+    if args.keep_accents:
+        changes["fold_accents"] = False
+    if not changes:
         return None
-    return AnalyzerSettings((args.language or "en").lower(), args.stemmer or "default", not args.keep_accents)
+    from feedstill.index.manifest import stored_analyzer
+
+    return msgspec.structs.replace(AnalyzerSettings() if index is None else stored_analyzer(index), **changes)

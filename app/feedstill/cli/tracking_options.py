@@ -88,14 +88,15 @@ def read_documents(paths: Sequence[Path]) -> Iterator["filtering.Document"]:
 def read_past(args: argparse.Namespace) -> "filtering.Past":
     from feedstill.index.storage import has_index
 
-    analyzer = options.analyzer_settings(args)
     if len(args.past) == 1 and has_index(args.past[0]):
         from feedstill.index.reader import Index
 
         index = Index(args.past[0])
+        analyzer = options.analyzer_settings(args, index.path)
         documents = (filtering.document_of(entry) for entry in index.entries())
         past = filtering.Past(documents, analyzer or index.analyzer.settings, args.pairs)
     else:
+        analyzer = options.analyzer_settings(args)
         past = filtering.Past(read_documents(args.past), analyzer or AnalyzerSettings(), args.pairs)
     if not past:
         raise InputError(args.past[0], "holds no documents; the past should have some hundreds or more")

@@ -1,7 +1,6 @@
 """An experiment as one TOML file. Its paths are relative to the file, so the two can travel together."""
 
 import os
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import tomli_w
 from feedstill import preset_names
 from feedstill.experiments.anserini import PREFIX
 from feedstill.experiments.settings import Experiment
-from feedstill.formats.text import read_text
+from feedstill.formats.settings import read_toml
 from feedstill.support.errors import InputError, PathArg
 from feedstill.support.files import replacing
 
@@ -20,11 +19,11 @@ FORMAT = 1
 
 def is_experiment(path: PathArg) -> bool:
     """As against a system's TOML file."""
-    return Path(path).suffix.lower() == ".toml" and not {"systems", "qrels"}.isdisjoint(_read(path))
+    return Path(path).suffix.lower() == ".toml" and not {"systems", "qrels"}.isdisjoint(read_toml(path))
 
 
 def load_experiment(path: PathArg) -> Experiment:
-    settings = _read(path)
+    settings = read_toml(path)
     if str(settings.pop("format", FORMAT)) != str(FORMAT):
         raise InputError(path, "was written by a newer feedstill; upgrade to read it")
     for key in ("systems", "inputs", "fields", "measures"):
@@ -46,16 +45,6 @@ def save_experiment(experiment: Experiment, path: PathArg) -> None:
     )
     with replacing(path) as scratch:
         scratch.write_text(tomli_w.dumps({"format": FORMAT, **msgspec.to_builtins(moved)}), encoding="utf-8")
-
-
-def _read(path: PathArg) -> dict[str, object]:
-    try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        hint = "put text in straight quotes, and write paths with /"
-        raise InputError(path, f"is not valid TOML: {error}; {hint}") from None
-    except RecursionError:
-        raise InputError(path, "is nested too deeply") from None
 
 
 def _with_paths(experiment: Experiment, move: Callable[[str], str]) -> Experiment:

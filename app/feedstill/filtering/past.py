@@ -53,7 +53,9 @@ class Past:
         pairs: Pairs = "none",
     ) -> None:
         distinct = dict.fromkeys(documents)
-        self._documents = {one_column(document.id): document for document in distinct}
+        self._documents: dict[str, list[Document]] = {}
+        for document in distinct:
+            self._documents.setdefault(one_column(document.id), []).append(document)
         self.texts = [document.text for document in distinct]
         self.analyzer = get_analyzer(analyzer)
         self._with_pairs = pairs != "none"
@@ -74,7 +76,10 @@ class Past:
     def document(self, id: str) -> Document:
         if id not in self:
             raise FeedstillError(f"the past has no document {id}")
-        return self._documents[one_column(id)]
+        document, *namesakes = self._documents[one_column(id)]
+        if namesakes:
+            raise FeedstillError(f"different documents of the past have the id {id}; give each its own")
+        return document
 
     def count(self, texts: Sequence[str]) -> Bags:
         terms, counts = count_terms(self.analyzer.tokenize(texts), self._with_pairs)

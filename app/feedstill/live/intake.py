@@ -54,7 +54,13 @@ class Intake:
         read = partial(parse_feed, body, source=url, content_type=received.content_type)
         # Of two fetches in one second, the later must still count as the newer.
         now = max(int(time.time()), (state.succeeded or 0) + 1)
-        fetch = read(feed_id=state.id, url=without_credentials(received.url), fetched=now)
+        losses: list[Skipped] = []
+        fetch = read(
+            feed_id=state.id, url=without_credentials(received.url), fetched=now, on_loss=losses.append
+        )
+        if received.whole:
+            # A download that broke off is reported as such.
+            self.skipped += losses
         if state.succeeded is None:
             self._continue_indexed_feed(state, (without_credentials(state.url), url), read)
             state.history_incomplete = not received.whole

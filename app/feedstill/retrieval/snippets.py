@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import accumulate, compress, count
 
 from feedstill.index.analysis import Analyzer
 
@@ -11,12 +12,13 @@ type Mark = tuple[int, int, float]
 SNIPPET_CHARACTERS = 220
 _SEARCHED_CHARACTERS = 6000
 _LEAD_IN = 40
-_WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:['’.]\w+)*")
+_WORD = re.compile(r"(\w[\w\u0300-\u036f]*(?:['’.]\w+)*)")
 
 
 def find_marks(texts: Sequence[str], weights: Mapping[str, float], analyzer: Analyzer) -> list[list[Mark]]:
-    found = [list(_WORD.finditer(text, 0, _SEARCHED_CHARACTERS)) for text in texts]
-    words = list({match[0] for matches in found for match in matches})
+    # Every other piece is a word.
+    pieces = [_WORD.split(text[:_SEARCHED_CHARACTERS]) for text in texts]
+    words = list(set().union(*(own[1::2] for own in pieces)))
     tokens = analyzer.tokenize(words)
     term_weights = [weights.get(term, 0.0) for term in tokens.terms]
     numbers, starts = tokens.numbers.tolist(), tokens.starts.tolist()
@@ -26,9 +28,13 @@ def find_marks(texts: Sequence[str], weights: Mapping[str, float], analyzer: Ana
         for number in numbers[start:end]
         if term_weights[number]
     }
-    return [
-        [(*match.span(), wanted[match[0]]) for match in matches if match[0] in wanted] for matches in found
-    ]
+    return [_place(own, wanted) for own in pieces]
+
+
+def _place(pieces: list[str], wanted: Mapping[str, float]) -> list[Mark]:
+    ends = list(accumulate(map(len, pieces)))
+    places = compress(count(1, 2), map(wanted.__contains__, pieces[1::2]))
+    return [(ends[place - 1], ends[place], wanted[pieces[place]]) for place in places]
 
 
 def cut_snippet(text: str, marks: Sequence[Mark]) -> tuple[str, list[tuple[int, int]]]:
