@@ -82,7 +82,8 @@ class KeywordModel(Model):
 
     @cached_property
     def _pivot(self) -> float:
-        return max(_PIVOT**2 * float(np.median(self._weigh(self.past.bags)[1])), 1e-6)
+        squares = self._weigh(self.past.bags)[1]
+        return max(_PIVOT**2 * float(np.median(squares)) if len(squares) else 0.0, 1e-6)
 
 
 def _unit(vector: Floats) -> Floats:

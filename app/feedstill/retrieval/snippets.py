@@ -1,8 +1,9 @@
 """The passage of an entry that best shows why it was found."""
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import accumulate, compress, count
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 from feedstill.index.analysis import Analyzer
 
@@ -12,29 +13,61 @@ type Mark = tuple[int, int, float]
 SNIPPET_CHARACTERS = 220
 _SEARCHED_CHARACTERS = 6000
 _LEAD_IN = 40
-_WORD = re.compile(r"(\w[\w\u0300-\u036f]*(?:['’.]\w+)*)")
+_WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:['’.]\w+)*")
+_MOST_SPELLINGS = 300_000
 
 
 def find_marks(texts: Sequence[str], weights: Mapping[str, float], analyzer: Analyzer) -> list[list[Mark]]:
-    # Every other piece is a word.
-    pieces = [_WORD.split(text[:_SEARCHED_CHARACTERS]) for text in texts]
-    words = list(set().union(*(own[1::2] for own in pieces)))
-    tokens = analyzer.tokenize(words)
-    term_weights = [weights.get(term, 0.0) for term in tokens.terms]
-    numbers, starts = tokens.numbers.tolist(), tokens.starts.tolist()
-    wanted = {
-        word: term_weights[number]
-        for word, start, end in zip(words, starts, starts[1:], strict=False)
-        for number in numbers[start:end]
-        if term_weights[number]
-    }
-    return [_place(own, wanted) for own in pieces]
+    """Looks for words only in the few pieces between spaces that hold a weighted term."""
+    texts = [f" {text[:_SEARCHED_CHARACTERS]} " for text in texts]
+    pieces = [set(text.split()) for text in texts]
+    lexicon = _lexicon(analyzer)
+    inside = {piece: list(_WORD.finditer(piece)) for piece in lexicon.weigh(set().union(*pieces), weights)}
+    wanted = lexicon.weigh({word[0] for words in inside.values() for word in words}, weights)
+    return [
+        sorted(
+            (start + word.start(), start + word.end(), wanted[word[0]])
+            for piece in own.intersection(inside)
+            for start in _starts(piece, text)
+            for word in inside[piece]
+            if word[0] in wanted
+        )
+        for text, own in zip(texts, pieces, strict=True)
+    ]
 
 
-def _place(pieces: list[str], wanted: Mapping[str, float]) -> list[Mark]:
-    ends = list(accumulate(map(len, pieces)))
-    places = compress(count(1, 2), map(wanted.__contains__, pieces[1::2]))
-    return [(ends[place - 1], ends[place], wanted[pieces[place]]) for place in places]
+def _starts(piece: str, padded: str) -> Iterator[int]:
+    """Counted from after the padding."""
+    at = 0
+    while (at := padded.find(piece, at + 1)) > 0:
+        if padded[at - 1].isspace() and padded[at + len(piece)].isspace():
+            yield at - 1
+
+
+class _Lexicon:
+    """The spellings of each term so far, since most words were in earlier results too."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self._analyzer = analyzer
+        self._memory: tuple[set[str], dict[str, set[str]]] = set(), defaultdict(set)
+
+    def weigh(self, texts: set[str], weights: Mapping[str, float]) -> dict[str, float]:
+        """Those that hold a weighted term."""
+        if len(self._memory[0]) > _MOST_SPELLINGS:
+            self._memory = set(), defaultdict(set)
+        known, spellings = self._memory
+        if new := list(texts - known):
+            tokens = self._analyzer.tokenize(new)
+            for number, text in enumerate(new):
+                for term in filter(None, tokens.words(number)):
+                    spellings[term].add(text)
+            known.update(new)
+        return {
+            text: weight for term, weight in weights.items() if weight for text in spellings[term] & texts
+        }
+
+
+_lexicon = cache(_Lexicon)
 
 
 def cut_snippet(text: str, marks: Sequence[Mark]) -> tuple[str, list[tuple[int, int]]]:
