@@ -1,55 +1,72 @@
-"""Prints, for each collection, the table of every preset and the real Anserini.
+"""Prints one table of every preset and the real Anserini, on every collection.
 
 It fails if one of our five baselines is further from Anserini's than 0.002 MAP.
 """
 
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from feedstill import FeedstillError, Index, Searcher, build_index, preset_names
+from feedstill import FeedstillError, Index, Searcher, build_index, embed_index, preset_names
 from feedstill.cli.terminal import notice
 from feedstill.experiments import Evaluation, Experiment, compare
 from feedstill.experiments.anserini import BASELINES, PREFIX
+from feedstill.experiments.tables import Cell, ResultTable, measure_cell
 
 BASELINE = f"{PREFIX}qld-rm3"
-"""The best of Anserini's on the collections in the docs."""
+"""The best of Anserini's on the feed collections in the docs."""
+MEASURES = ("MAP", "P@10")
 TOLERANCE = 0.002
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "collections", type=Path, nargs="+", help="folders of feeds/, topics.txt and qrels.txt"
-    )
+    parser.add_argument("collections", type=Path, nargs="+", help="folders of topics*, qrels* and the inputs")
     parser.add_argument("--indexes", type=Path, default=Path("indexes"), help="holds an index for each")
     parser.add_argument("--wiki", help="a Wikipedia index, for the presets that use one")
+    parser.add_argument("--semantic", action="store_true", help="embed the feeds, for `hybrid`")
     parser.add_argument("--output", type=Path, help="keep each collection's runs and report here")
     args = parser.parse_args(arguments)
-    faults: list[str] = []
+    evaluations = {}
     for folder in map(Path.resolve, args.collections):
         index = args.indexes / folder.name
-        build_index([folder / "feeds"], index, progress=True)
+        topics, qrels = (
+            min(folder.glob(pattern), default=folder / pattern) for pattern in ("topics*", "qrels*")
+        )
+        build_index(set(folder.glob("[!.]*")) - {topics, qrels}, index, progress=True)
+        if args.semantic:
+            embed_index(index, progress=True)
         systems = [BASELINE, *(PREFIX + name for name in BASELINES), *usable_presets(Index(index), args.wiki)]
         experiment = Experiment(
             systems=tuple(dict.fromkeys(systems)),
             index=str(index),
             wiki=args.wiki,
-            topics=str(folder / "topics.txt"),
-            qrels=str(folder / "qrels.txt"),
+            topics=str(topics),
+            qrels=str(qrels),
+            measures=MEASURES,
         )
-        comparison = replace(compare(experiment, progress=notice), seconds_per_topic={})
-        print(f"### {folder.name}\n\n{comparison.table().to_markdown()}", flush=True)
+        comparison = compare(experiment, progress=notice)
         if args.output:
             comparison.save(args.output / folder.name)
-        faults += [f"{folder.name}: {fault}" for fault in mismatches(comparison.evaluation)]
+        evaluations[folder.name] = comparison.evaluation
+    print(joint_table(evaluations).to_markdown(), end="")
+    faults = [f"{name}: {fault}" for name, each in evaluations.items() for fault in mismatches(each)]
     for fault in faults:
         notice(fault)
     return int(bool(faults))
+
+
+def joint_table(evaluations: Mapping[str, Evaluation]) -> ResultTable:
+    columns = [(name, each, measure) for name, each in evaluations.items() for measure in MEASURES]
+    rows = [
+        [Cell(run), *(measure_cell(each, run, m) if run in each.runs else Cell("") for _, each, m in columns)]
+        for run in dict.fromkeys(run for each in evaluations.values() for run in each.runs)
+    ]
+    caption = f"* differs from {BASELINE} at p < 0.05 ({columns[0][1].method})."
+    return ResultTable(["system", *(f"{name} {measure}" for name, _, measure in columns)], rows, caption)
 
 
 def usable_presets(index: Index, wiki: str | None) -> Iterator[str]:

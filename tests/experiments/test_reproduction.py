@@ -24,6 +24,17 @@ def test_a_baseline_that_strays_from_anserinis_is_reported():
     ]
 
 
+def test_one_table_has_a_column_for_each_collection_and_measure():
+    first = Evaluation(("bm25",), ("MAP", "P@10"), ("1", "2"), np.array([[[0.5, 0.25], [0.1, 0.3]]]), {})
+    second = Evaluation(("hybrid",), ("MAP", "P@10"), ("1",), np.array([[[1.0], [0.4]]]), {})
+    table = reproduce_tables.joint_table({"a": first, "b": second})
+    assert table.header == ["system", "a MAP", "a P@10", "b MAP", "b P@10"]
+    assert table.plain_rows() == [
+        ["bm25", "0.3750", "0.2000", "", ""],
+        ["hybrid", "", "", "1.0000", "0.4000"],
+    ]
+
+
 def test_the_blogs06_tables_on_a_small_bundle(tmp_path, topics, capsys):
     records = (
         f"<DOC>\n<FEEDNO>BLOG06-feed-{number:06}</FEEDNO>\n<DOCHDR>\nhttp://blog.example/{number}\n</DOCHDR>\n"
