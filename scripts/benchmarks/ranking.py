@@ -67,6 +67,6 @@ def variants() -> dict[str, System]:
         "without resemblance": replace(system, peers=replace(peers, resemblance=0.0)),
         "without neighbours": replace(system, peers=replace(peers, smoothing=0.0)),
         "without both": replace(system, peers=None),
-        "with embeddings": load_system("hybrid"),
+        "made hybrid": load_system("hybrid"),
         "replaced by embeddings": System(weights=Weights(semantic=1.0)),
     }

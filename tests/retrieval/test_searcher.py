@@ -1,14 +1,29 @@
 import math
+import pickle
 
 import pytest
 from msgspec.structs import replace
 from tests.feeds import feed, random_feeds
 
-from feedstill import Entry, FeedstillError, Fetch, Searcher, Topic, add_fetches, load_system, write_run
+from feedstill import (
+    AnalyzerSettings,
+    Entry,
+    FeedstillError,
+    Fetch,
+    Searcher,
+    Topic,
+    add_fetches,
+    build_wiki,
+    load_system,
+    sample,
+    write_run,
+)
+from feedstill.index.analysis import get_analyzer
 from feedstill.index.lucene import LuceneIndex
 from feedstill.model.query_syntax import format_query
 from feedstill.model.system import Aggregation, Dependence
 from feedstill.retrieval.dependence import dependence_model
+from feedstill.retrieval.snippets import find_marks
 
 LEXICAL = ["cmu-feed", "cmu-entry", "bm25", "qld", "bm25-rm3", "qld-rm3", "qld-sdm", "default"]
 
@@ -140,6 +155,42 @@ def test_lucene_prunes_when_its_cut_is_clear(searcher_of, monkeypatch):
     assert len(searcher.features("heron", shallow).feeds) == 250
     assert asked == [250]
     assert searcher.rank("heron", shallow, 100) == searcher.rank("heron", "indri", 100)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "query"),
+    [
+        ("hi", "आज क्रिकेट का खेल है।", "क्रिकेट"),
+        ("zh", "我们今天去图书馆看书。", "图书馆"),
+        ("en", "(a heron)", "heron"),
+    ],
+)
+def test_just_the_word_is_highlighted(language, text, query):
+    analyzer = get_analyzer(AnalyzerSettings(language))
+    ((mark,),) = find_marks([text], dict.fromkeys(analyzer.analyze(query), 1.0), analyzer)
+    assert text[mark[0] : mark[1]] == query
+
+
+def test_lucenes_operators_are_plain_terms(searcher):
+    terms = dict.fromkeys(["NOT", "AND", "OR", "heron"], 1.0)
+    search = searcher.index.lucene_feeds.search
+    scoring = load_system("bm25").scoring
+    assert search(terms, scoring, 5).tolist() == search({"heron": 1.0}, scoring, 5).tolist() != []
+
+
+def test_feedback_from_huge_scores_is_finite(searcher):
+    system = replace(load_system("bm25-rm3"), feedback=load_system("cmu-feed").feedback)
+    weights = [weight for _, weight in searcher.expand("heron oven " * 5000, system).rm]
+    assert sum(weights) == pytest.approx(1)
+
+
+def test_a_worker_refuses_a_wiki_that_has_been_rebuilt(searcher, tmp_path):
+    build_wiki([sample.WIKI], tmp_path / "wiki")
+    sent = pickle.dumps(Searcher(searcher.index, tmp_path / "wiki"))
+    (tmp_path / "other.xml").write_text(sample.WIKI.read_text().replace("camera", "lens"))
+    build_wiki([tmp_path / "other.xml"], tmp_path / "wiki")
+    with pytest.raises(FeedstillError, match="updated during the run"):
+        pickle.loads(sent)
 
 
 def test_best_entries_have_snippets_around_the_query(searcher_of):

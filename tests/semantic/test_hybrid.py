@@ -62,9 +62,28 @@ def ranked(directory, query="pets"):
 
 def test_a_vector_does_not_depend_on_other_texts_or_threads(model):
     texts = ["a cat", "the stock market fell sharply today " * 40, "", "\ud800"]
-    together = model.embed(texts, threads=2)
-    assert (together[0] == model.embed(texts[:1], threads=1)[0]).all()
+    together = list(model.stream(texts, threads=2))
+    assert (together[0] == model.embed_one(texts[0])).all()
     assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_feed_without_text_is_near_to_nothing(plain, model):
+    add_fetches([feed("blank", [""])], plain)
+    embed_index(plain)
+    index = Searcher(plain).index
+    assert vectors.FeedVectors(index).cosines("politics")[index.feed_number("blank")] == 0
+
+
+def test_embedding_resumes_after_a_crash(plain, model, monkeypatch):
+    def stream(texts, threads):
+        yield from map(model.embed_one, list(texts)[:7])
+        raise SystemError
+
+    with monkeypatch.context() as patch, pytest.raises(SystemError):
+        patch.setattr(vectors, "_SAVE_EVERY", 5)
+        patch.setattr(model, "stream", stream)
+        embed_index(plain)
+    assert embed_index(plain).reused == 5
 
 
 def test_feeds_are_found_by_meaning_and_the_user_is_told(embedded):

@@ -25,8 +25,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     system, topics = feedstill.load_system(args.system), feedstill.read_topics(args.topics)
-    if args.output.exists() and args.output.samefile(args.topics):
-        raise feedstill.FeedstillError(f"--output would overwrite the topics in {args.topics}")
     searcher = feedstill.Searcher(args.index, args.wiki)
     result = searcher.run(
         topics, system, args.hits, args.fields, args.threads, cluster=args.cluster, progress=True

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from feedstill.index.catalog import make_catalog
 from feedstill.index.joining import join_segments
-from feedstill.index.lucene import join_indexes
+from feedstill.index.lucene_writing import join_indexes
 from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, RECORD, SAMPLE, SETTINGS, FeedManifest
 from feedstill.index.parts import SEGMENT
 from feedstill.index.segment import ENTRY, Segment

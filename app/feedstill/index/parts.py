@@ -14,7 +14,7 @@ from feedstill.corpus.records import ENTRIES_KEY, StoredFeed, decode_feed, encod
 from feedstill.corpus.sampling import draw_sample
 from feedstill.corpus.spill import Piece, decode_fetch, read_pieces
 from feedstill.index.analysis import Tokens, get_analyzer
-from feedstill.index.lucene import write_index
+from feedstill.index.lucene_writing import write_index
 from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, RECORD, SAMPLE, FeedManifest
 from feedstill.index.reader import Index
 from feedstill.index.segment import DESCRIPTION, ENTRY, FIELD_BITS, ROW, TITLE, UNKNOWN_TIME, make_segment

@@ -54,10 +54,6 @@ class Index:
         """False once a later build has replaced this snapshot."""
         return read_feed_manifest(self.path).catalog == self.manifest.catalog
 
-    @property
-    def record_bytes(self) -> int:
-        return self._part_starts[-1]
-
     @cached_property
     def feed_ids(self) -> list[str]:
         """Sorted. A feed's number is its place here."""
@@ -66,7 +62,9 @@ class Index:
     @cached_property
     def lucene_feeds(self) -> LuceneIndex:
         """One document per line of the record; `catalog.line_feeds` says whose."""
-        return self._open_lucene(LUCENE_FEEDS)
+        if not (self.path / self.manifest.catalog).exists():
+            raise FeedstillError(f"the index {self.path} has been updated since it was opened; open it again")
+        return LuceneIndex(self.path / self.manifest.catalog / LUCENE_FEEDS)
 
     def find_feed(self, feed_id: str) -> int | None:
         number = bisect_left(self.feed_ids, feed_id)
@@ -147,11 +145,6 @@ class Index:
             part = bisect_right(self._part_starts, offset) - 1
             start = offset - self._part_starts[part]
             yield self._parts[part][start : start + size]
-
-    def _open_lucene(self, name: str) -> LuceneIndex:
-        if not (self.path / self.manifest.catalog).exists():
-            raise FeedstillError(f"the index {self.path} has been updated since it was opened; open it again")
-        return LuceneIndex(self.path / self.manifest.catalog / name)
 
 
 def _map_file(path: Path) -> mmap.mmap | bytes:

@@ -32,7 +32,7 @@ class FeedbackEstimator:
         """`feeds` come best first."""
         if not len(feeds):
             return []
-        weights = np.exp(scores) if settings.document_weight == "likelihood" else scores
+        weights = np.exp(scores - scores[0]) if settings.document_weight == "likelihood" else scores
         if settings.selection == "shared":
             terms, model = self.profiles.shared_terms(feeds, weights / float(weights[0]))
         else:

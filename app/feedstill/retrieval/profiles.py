@@ -50,7 +50,9 @@ class Profiles:
 
     def _make(self, feed: int) -> tuple[Ints, Ints]:
         terms, counts = self._count_contexts(feed)
-        expected = self._index.counter.frequencies[terms] * (counts.sum() / self._index.manifest.tokens)
+        expected = self._index.counter.frequencies[terms] * (
+            counts.sum() / max(1, self._index.manifest.tokens)
+        )
         weights = np.log1p(counts) * np.log(counts / (_LEAST_SURPRISE * expected))
         # Strictly above the cut, since ties there would be broken by term numbers.
         cut = np.partition(weights, -_TERMS - 1)[-_TERMS - 1] if len(weights) > _TERMS else 0.0

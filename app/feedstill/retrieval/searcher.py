@@ -22,6 +22,7 @@ from feedstill.retrieval.features import FeatureScores
 from feedstill.retrieval.fusion import collect_votes, fuse
 from feedstill.retrieval.pipeline import Pipeline, Plan, compares_all_feeds, weighted_leaves
 from feedstill.retrieval.systems import SystemArg, load_system
+from feedstill.semantic.store import vectors_version
 from feedstill.support.errors import FeedstillError, PathArg
 from feedstill.support.progress import show_progress
 from feedstill.support.workers import core_count, start_threads, start_workers
@@ -44,14 +45,18 @@ class Searcher:
         self.index = index if isinstance(index, Index) else Index(index)
         self.wiki = None if wiki is None else _open_wiki(wiki)
         self._pipeline = Pipeline(self.index, self.wiki)
+        self._versions = (
+            self.index.manifest.catalog,
+            self.wiki and self.wiki.manifest.fingerprint,
+            vectors_version(self.index.path),
+        )
         if prunes(System().depth, self.index):
             # Now, while its files are sure to exist: the next build deletes them.
             _ = self.index.lucene_feeds
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A cluster's worker opens the same files."""
-        wiki = self.wiki and (self.wiki.path.absolute(), self.wiki.manifest.fingerprint)
-        return _reopen, (self.index.path.absolute(), self.index.manifest.catalog, wiki)
+        """A worker opens the same files."""
+        return _reopen, (self.index.path.absolute(), self.wiki and self.wiki.path.absolute(), self._versions)
 
     def parse(self, text: str) -> Query:
         """Reads a query in Indri's syntax."""
@@ -234,8 +239,8 @@ def _open_wiki(wiki: "WikiIndex | PathArg") -> "WikiIndex":
 
 
 @lru_cache(maxsize=2)
-def _reopen(path: Path, catalog: str, wiki: tuple[Path, str] | None) -> Searcher:
-    searcher = Searcher(path, wiki and wiki[0])
-    if searcher.index.manifest.catalog != catalog:
-        raise FeedstillError(f"the index {path} was updated during the run; run again")
+def _reopen(path: Path, wiki: Path | None, versions: tuple[str | None, ...]) -> Searcher:
+    searcher = Searcher(path, wiki)
+    if searcher._versions != versions:
+        raise FeedstillError(f"the index {path}, or its wiki, was updated during the run; run again")
     return searcher

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from feedstill.index.analysis import Analyzer
@@ -11,29 +11,52 @@ type Mark = tuple[int, int, float]
 """A word's start, its end and its weight in the query."""
 
 SNIPPET_CHARACTERS = 220
-_SEARCHED_CHARACTERS = 6000
+_SEARCHED_CHARACTERS = 20_000
 _LEAD_IN = 40
-_WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:['’.]\w+)*")
-_MOST_SPELLINGS = 300_000
+# Accents, vowel signs and joiners, which `\w` leaves out.
+_MARKS = r"\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff\u200c\u200d"
+_WORD = re.compile(rf"\w[\w{_MARKS}]*(?:['’.]\w+)*")
+_UNSPACED_SCRIPT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_MOST_KNOWN_CHARACTERS = 2_000_000
 
 
 def find_marks(texts: Sequence[str], weights: Mapping[str, float], analyzer: Analyzer) -> list[list[Mark]]:
     """Looks for words only in the few pieces between spaces that hold a weighted term."""
     texts = [f" {text[:_SEARCHED_CHARACTERS]} " for text in texts]
     pieces = [set(text.split()) for text in texts]
-    lexicon = _lexicon(analyzer)
-    inside = {piece: list(_WORD.finditer(piece)) for piece in lexicon.weigh(set().union(*pieces), weights)}
-    wanted = lexicon.weigh({word[0] for words in inside.values() for word in words}, weights)
+    lexicon, wanted = _lexicon(analyzer), [term for term, weight in weights.items() if weight]
+    words = {piece: list(_WORD.finditer(piece)) for piece in lexicon.find(set().union(*pieces), wanted)}
+    terms = lexicon.find({word[0] for own in words.values() for word in own}, wanted)
+    inside = {
+        piece: [(*_span(word, term), weights[term]) for word in own for term in terms.get(word[0], ())]
+        for piece, own in words.items()
+    }
     return [
-        sorted(
-            (start + word.start(), start + word.end(), wanted[word[0]])
+        _merged(
+            (at + start, at + end, weight)
             for piece in own.intersection(inside)
-            for start in _starts(piece, text)
-            for word in inside[piece]
-            if word[0] in wanted
+            for at in _starts(piece, text)
+            for start, end, weight in inside[piece]
         )
         for text, own in zip(texts, pieces, strict=True)
     ]
+
+
+def _span(word: re.Match[str], term: str) -> tuple[int, int]:
+    """In Chinese or Japanese, what looks like one word is a whole clause."""
+    if _UNSPACED_SCRIPT.match(term) and (at := word[0].find(term)) >= 0:
+        return word.start() + at, word.start() + at + len(term)
+    return word.span()
+
+
+def _merged(marks: Iterable[Mark]) -> list[Mark]:
+    merged: list[Mark] = []
+    for start, end, weight in sorted(marks):
+        if merged and start < merged[-1][1]:
+            earlier = merged.pop()
+            start, end, weight = earlier[0], max(end, earlier[1]), max(weight, earlier[2])
+        merged.append((start, end, weight))
+    return merged
 
 
 def _starts(piece: str, padded: str) -> Iterator[int]:
@@ -50,11 +73,12 @@ class _Lexicon:
     def __init__(self, analyzer: Analyzer) -> None:
         self._analyzer = analyzer
         self._memory: tuple[set[str], dict[str, set[str]]] = set(), defaultdict(set)
+        self._characters = 0
 
-    def weigh(self, texts: set[str], weights: Mapping[str, float]) -> dict[str, float]:
-        """Those that hold a weighted term."""
-        if len(self._memory[0]) > _MOST_SPELLINGS:
-            self._memory = set(), defaultdict(set)
+    def find(self, texts: set[str], terms: Iterable[str]) -> dict[str, list[str]]:
+        """The texts that hold any of the terms, with those that they hold."""
+        if self._characters > _MOST_KNOWN_CHARACTERS:
+            self._memory, self._characters = (set(), defaultdict(set)), 0
         known, spellings = self._memory
         if new := list(texts - known):
             tokens = self._analyzer.tokenize(new)
@@ -62,9 +86,12 @@ class _Lexicon:
                 for term in filter(None, tokens.words(number)):
                     spellings[term].add(text)
             known.update(new)
-        return {
-            text: weight for term, weight in weights.items() if weight for text in spellings[term] & texts
-        }
+            self._characters += sum(map(len, new))
+        found = defaultdict(list)
+        for term in terms:
+            for text in texts.intersection(spellings.get(term, ())):
+                found[text].append(term)
+        return found
 
 
 _lexicon = cache(_Lexicon)

@@ -1,6 +1,6 @@
 """Texts as unit vectors, by a sentence-embedding model in ONNX form."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
@@ -61,10 +61,6 @@ class Embedder:
         count = threads or core_count()
         with ThreadPoolExecutor(count) as pool:
             yield from Workers(count, pool).map(self.embed_one, texts)
-
-    def embed(self, texts: Sequence[str], threads: int | None = None) -> Floats:
-        """A row for each text."""
-        return np.array(list(self.stream(texts, threads)), np.float32).reshape(len(texts), self.dimensions)
 
 
 @lru_cache(maxsize=2)

@@ -30,6 +30,11 @@ def has_vectors(directory: Path) -> bool:
     return (directory / VECTORS).exists()
 
 
+def vectors_version(directory: Path) -> str | None:
+    """Changes whenever the embeddings do."""
+    return str((directory / VECTORS).stat().st_mtime_ns) if has_vectors(directory) else None
+
+
 def stored_model(directory: Path) -> str | None:
     if not has_vectors(directory):
         return None

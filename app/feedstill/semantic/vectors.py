@@ -1,5 +1,6 @@
 """One vector for each feed, from its title, its description and a sample of its entries."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -23,6 +24,7 @@ _PASSAGE_SCALE = 256
 # Dot products of such whole numbers are exact in float32, so they are the same on any number of threads.
 _SCALE = 2048
 _MOST_TEXTS_ON_OPENING = 5000
+_SAVE_EVERY = 2000
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,14 @@ def embed_index(
             known = None
         model = locate(model) if model else known.model if known else DEFAULT_MODEL
         sample = _Sample(opened, model, known)
-        try:
-            sample.embed_missing(threads, progress)
-        except KeyboardInterrupt:
+
+        def save_progress() -> None:
             write_vectors(path, sample.passages(), "", np.empty(0, np.int16))
+
+        try:
+            sample.embed_missing(threads, progress, save_progress)
+        except KeyboardInterrupt:
+            save_progress()
             raise
         write_vectors(path, sample.passages(), opened.manifest.fingerprint, sample.feed_vectors())
         return EmbeddingReport(model, len(sample.missing), len(sample.keys) - len(sample.missing))
@@ -95,7 +101,7 @@ class _Sample:
         sizes = np.diff(self._starts)
         self._cuts = np.repeat(np.where(sizes == 2, _DOCUMENT_CHARACTERS, _CHARACTERS), sizes)
         self._cuts[heads] = _CHARACTERS
-        self._has_header = (first[heads] | second[heads]) > 0
+        self._has_text = (first | second) > 0
         # Texts are known by their digests, so an edited entry is embedded again and a repeated one is not.
         digests = first * np.uint64(0x9E3779B97F4A7C15) + second + self._cuts.astype(np.uint64)
         self.keys, self._examples, self._places = np.unique(digests, return_index=True, return_inverse=True)
@@ -106,12 +112,17 @@ class _Sample:
             self._vectors[ours], self._done[ours] = known.vectors[theirs], True
         self.missing = np.flatnonzero(~self._done)
 
-    def embed_missing(self, threads: int | None = None, progress: bool = False) -> None:
+    def embed_missing(
+        self, threads: int | None = None, progress: bool = False, save: Callable[[], None] = lambda: None
+    ) -> None:
+        interval = max(_SAVE_EVERY, len(self.keys) // 50)
         vectors = self._embedder.stream(map(self._text, self._examples[self.missing].tolist()), threads)
         shown = show_progress(vectors, "Embedding", total=len(self.missing), unit="text", enabled=progress)
-        for vector, place in zip(shown, self.missing.tolist(), strict=True):
+        for count, (vector, place) in enumerate(zip(shown, self.missing.tolist(), strict=True), 1):
             self._vectors[place] = np.clip(np.rint(vector * _PASSAGE_SCALE), -127, 127)
             self._done[place] = True
+            if count % interval == 0:
+                save()
 
     def passages(self) -> Passages:
         return Passages(self._model, self.keys[self._done], self._vectors[self._done])
@@ -119,8 +130,9 @@ class _Sample:
     def feed_vectors(self) -> Ints:
         vectors = np.zeros((len(self._index), self._embedder.dimensions), np.int16)
         for feed, (start, end) in enumerate(pairwise(self._starts.tolist())):
-            own = self._vectors[self._places[start:end]].astype(np.float32)
-            header = _HEADER_WEIGHT * self._has_header[feed] * unit(own[0])
+            # The vector of no text at all is close to that of any query.
+            own = self._vectors[self._places[start:end]].astype(np.float32) * self._has_text[start:end, None]
+            header = _HEADER_WEIGHT * unit(own[0])
             vectors[feed] = np.rint(unit(header + unit(own[1:].sum(axis=0))) * _SCALE)
         return vectors
 

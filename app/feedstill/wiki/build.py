@@ -12,7 +12,7 @@ import xxhash
 
 from feedstill.formats.mediawiki import Page, read_pages
 from feedstill.index.analysis import get_analyzer
-from feedstill.index.lucene import join_indexes
+from feedstill.index.lucene_writing import join_indexes
 from feedstill.index.storage import folder_name, has_index, own_folders, publish, writing
 from feedstill.model.system import AnalyzerSettings
 from feedstill.support.errors import DamagedIndexError, FeedstillError, InputError, PathArg

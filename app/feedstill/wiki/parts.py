@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 from feedstill.formats.mediawiki import Page
 from feedstill.formats.wikitext import parse_wikitext
 from feedstill.index.analysis import get_analyzer
-from feedstill.index.lucene import write_index
+from feedstill.index.lucene_writing import write_index
 from feedstill.model.system import AnalyzerSettings
 from feedstill.support.arrays import Ints
 
