@@ -28,9 +28,9 @@ def measure_batches(
     scratch: Path,
     systems: Iterable[str] = TWINS,
     topics: int = 1000,
-    long_feedback: bool = False,
+    large: bool = False,
 ) -> Iterator[Row]:
-    """With `long_feedback`, the peer of our own systems takes 50 feedback terms, as `cmu-feed` does."""
+    """If `large`, our own systems' peer takes 50 feedback terms, and each also runs without Lucene."""
     opened = Index(index)
     queries = generate_queries(opened, topics)
     batch, warm_up = scratch / "generated-topics.tsv", scratch / "warm-up-topics.tsv"
@@ -44,11 +44,15 @@ def measure_batches(
         time_process([*command, warm_up])
         ours = time_process([*command, batch])
         twin = TWINS[system]
-        options = ("-rm3.fbTerms", "50") if long_feedback and twin != system else ()
+        options = ("-rm3.fbTerms", "50") if large and twin != system else ()
         if (peer := (twin, *options)) not in peers:
             peers[peer] = time_anserini(opened, batch, twin, HITS, options=options)
         job = f"`run --system {system}`, {topics:,} topics, {len(opened):,} feeds"
-        yield Row(job, ours.seconds, " ".join([_peer(twin), *options]), peers[peer], f"{ours.peak_gb:.2f} GB")
+        note = f"{ours.peak_gb:.2f} GB"
+        if large:
+            (whole := scratch / "whole.toml").write_text(f'extends = "{system}"\ndepth = {len(opened)}\n')
+            note += f"; {time_process([*command, batch, '--system', whole]).seconds:.3g} s scoring all feeds"
+        yield Row(job, ours.seconds, " ".join([_peer(twin), *options]), peers[peer], note)
 
 
 def measure_search(index: Path, scratch: Path, query: str = "street photography") -> Iterator[Row]:

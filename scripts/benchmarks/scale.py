@@ -27,7 +27,7 @@ def measure(bench: Bench) -> Iterator[Row]:
         note = f"{built.peak_gb:.2f} GB; {facts.entries:,} entries, {facts.tokens / 1e6:.0f} million terms"
         yield Row(f"`index`, {size:,} feeds", built.seconds, note=note)
         yield from measure_latency(index)
-    yield from measure_batches(index, bench.scratch, topics=TOPICS, long_feedback=True)
+    yield from measure_batches(index, bench.scratch, topics=TOPICS, large=True)
     yield from measure_search(index, bench.scratch)
     yield from measure_update(index, bench.scratch, built.seconds)
 

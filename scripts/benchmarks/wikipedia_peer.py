@@ -24,7 +24,8 @@ def parse(page: tuple[str, str]) -> tuple[str, str]:
     title, wikitext = page
     code = mwparserfromhell.parse(wikitext)
     links = [
-        (link.title.strip_code(), link.text and link.text.strip_code()) for link in code.ifilter_wikilinks()
+        (link.title.strip_code(), None if link.text is None else link.text.strip_code())
+        for link in code.ifilter_wikilinks()
     ]
     return json.dumps({"id": title, "contents": f"{title}\n{code.strip_code()}"}), json.dumps(links)
 

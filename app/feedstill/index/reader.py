@@ -60,11 +60,18 @@ class Index:
         return unpack_strings(self.catalog.feed_ids, self.catalog.feed_id_starts)
 
     @cached_property
-    def lucene_feeds(self) -> LuceneIndex:
-        """One document per line of the record; `catalog.line_feeds` says whose."""
-        if not (self.path / self.manifest.catalog).exists():
-            raise FeedstillError(f"the index {self.path} has been updated since it was opened; open it again")
-        return LuceneIndex(self.path / self.manifest.catalog / LUCENE_FEEDS)
+    def lucene_feeds(self) -> LuceneIndex | None:
+        """One document per line of the record; `catalog.line_feeds` says whose.
+
+        None if a later build deleted it before it was first needed.
+        """
+        folder = self.path / self.manifest.catalog / LUCENE_FEEDS
+        try:
+            return LuceneIndex(folder) if folder.exists() else None
+        except DamagedIndexError:
+            if self.is_current():
+                raise
+            return None
 
     def find_feed(self, feed_id: str) -> int | None:
         number = bisect_left(self.feed_ids, feed_id)

@@ -1,7 +1,7 @@
 """The first stage: Lucene finds the feeds that are worth scoring exactly.
 
 Lucene's score is not the exact one: it knows no fields, windows or entries, and ignores absent terms.
-So the exact scores of its hits are checked for signs that it cut too soon.
+So feeds that match a window join its hits, and the exact scores are checked for signs that it cut too soon.
 """
 
 from collections import defaultdict
@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from feedstill.index.reader import Index
-from feedstill.model.query import Query, leaves, terms_of
+from feedstill.model.query import Query, Window, leaves, terms_of
 from feedstill.model.system import Scoring
 from feedstill.retrieval.scoring import flatten
 from feedstill.retrieval.similarity import is_additive
@@ -28,8 +28,8 @@ class Candidates:
     """Ascending."""
     complete: bool
     """No feed that matches was left out."""
-    lower_half: Ints
-    """The feeds that Lucene liked less."""
+    doubtful: Bools
+    """By feed number: those that are here only because they are in the lower half of Lucene's list."""
 
     def suffice(self, best: Ints, scores: Floats, neutral: float) -> bool:
         """Whether the exact best feeds among these can be trusted to be the best of all.
@@ -37,7 +37,7 @@ class Candidates:
         They cannot if some came from far down Lucene's list, or score no better than `neutral`,
         which a feed can reach with next to no evidence, just by being short.
         """
-        return bool(len(best) and scores[-1] > neutral and not np.isin(best, self.lower_half).any())
+        return bool(len(best) and scores[-1] > neutral and not self.doubtful[best].any())
 
 
 def prunes(depth: int, index: Index) -> bool:
@@ -52,14 +52,16 @@ class FirstStage:
     def candidates(self, query: Query, scoring: Scoring, depth: int) -> Candidates:
         index = self._index
         weights = _bag_of_words(query, scoring) if prunes(depth, index) else None
-        if weights is None or len(weights) > MOST_TERMS:
-            return Candidates(index.counter.all_feeds.members, True, np.empty(0, np.int64))
-        lines = index.lucene_feeds.search(weights, scoring, depth)
-        found = index.catalog.line_feeds[lines]
+        if weights is None or len(weights) > MOST_TERMS or index.lucene_feeds is None:
+            return Candidates(index.counter.all_feeds.members, True, np.empty(0, bool))
+        found = index.catalog.line_feeds[index.lucene_feeds.search(weights, scoring, depth)]
         chosen = self._grown.copy()
-        chosen[found] = True
-        lower = found[depth // 2 :]
-        return Candidates(np.flatnonzero(chosen), len(found) < depth, lower[~self._grown[lower]])
+        chosen[found[: depth // 2]] = True
+        if windows := list(dict.fromkeys(leaf for leaf in leaves(query) if isinstance(leaf, Window))):
+            chosen[index.counter.count(windows, index.counter.all_feeds).places] = True
+        doubtful = np.zeros_like(chosen)
+        doubtful[found] = ~chosen[found]
+        return Candidates(np.flatnonzero(chosen | doubtful), len(found) < depth, doubtful)
 
     @cached_property
     def _grown(self) -> Bools:

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from feedstill.wiki.index import WikiIndex
 
 MAX_QUERY_CHARACTERS = 100_000
-# Candidates for each feedback feed. It takes more of them where Lucene's score is not the exact one.
-_CANDIDATES_BY_LUCENES_SCORE, _CANDIDATES_BY_ANOTHER = 10, 100
+# Finding a few feedback feeds takes far fewer candidates than a full ranking does.
+_CANDIDATES_PER_FEEDBACK_FEED = 20
 # From here on a feed is retrieved by its meaning, even if it has none of the words.
 _RELATED_COSINE = 0.3
 
@@ -158,10 +158,7 @@ class Pipeline:
     def _top_feeds(self, plain: Query, system: System, count: int) -> tuple[Ints, Floats]:
         depth = system.depth
         if prunes(depth, self.index):
-            is_lucenes = system.scoring.similarity.startswith("lucene")
-            depth = min(
-                depth, count * (_CANDIDATES_BY_LUCENES_SCORE if is_lucenes else _CANDIDATES_BY_ANOTHER)
-            )
+            depth = min(depth, _CANDIDATES_PER_FEEDBACK_FEED * count)
         whole_feeds = System(depth=depth, weights=Weights(feed=1.0), scoring=system.scoring)
         return self.score(Plan(whole_feeds, plain, {"feed": plain}), count, count).top(
             whole_feeds.weights, count

@@ -50,9 +50,6 @@ class Searcher:
             self.wiki and self.wiki.manifest.fingerprint,
             vectors_version(self.index.path),
         )
-        if prunes(System().depth, self.index):
-            # Now, while its files are sure to exist: the next build deletes them.
-            _ = self.index.lucene_feeds
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker opens the same files."""
@@ -140,7 +137,9 @@ class Searcher:
         if cluster is not None or count == 1:
             starting = start_workers(1, cluster)
         else:
-            processes = min(count - 1, len(topics) // _TOPICS_PER_PROCESS)
+            # In a large index most of the work is Lucene's and Numba's, which release the GIL.
+            own_threads = 2 if prunes(system.depth, self.index) else 1
+            processes = min(count - own_threads, len(topics) // _TOPICS_PER_PROCESS)
             starting = start_threads(count, processes, partial(rank_all, texts[:4]))
         with starting as workers:
             batches = workers.map(rank_all, batched(texts, _TOPICS_PER_TASK))
