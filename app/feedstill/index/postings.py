@@ -46,9 +46,8 @@ def count_in_feeds(
     for leaf, mask in enumerate(masks):
         recent = range(new_starts[terms[1, leaf]], new_starts[terms[1, leaf] + 1])
         for at in recent:
-            changes[places[new_feeds[new_slots[at] >> FIELD_BITS]]] += new_counts[at] * has(
-                mask, new_slots[at]
-            )
+            place = places[new_feeds[new_slots[at] >> FIELD_BITS]]
+            changes[place] += new_counts[at] * has(mask, new_slots[at])
         # The base has one line for each feed, so a feed's slots stand together.
         stop, run = starts[terms[0, leaf] + 1], 0
         for at in range(starts[terms[0, leaf]], stop):
