@@ -3,8 +3,6 @@
 import json
 import re
 
-from bs4.dammit import UnicodeDammit
-
 from feedstill.formats.text import WESTERN
 
 # Templates claim UTF-8, ASCII and Latin-1 whatever the bytes are, and the others are no charsets.
@@ -16,6 +14,8 @@ _LABEL = re.compile(
 
 
 def decode_download(body: bytes, content_type: str = "") -> str:
+    from bs4.dammit import UnicodeDammit
+
     labels = _LABEL.findall(f"{content_type} {body[:2000].decode('latin-1')}")
     decoded = UnicodeDammit(
         body,

@@ -36,7 +36,7 @@ class Member(NamedTuple):
     rest: Iterator[bytes]
 
 
-def list_files(inputs: Iterable[PathArg]) -> list[Path]:
+def list_files(inputs: PathArg | Iterable[PathArg]) -> list[Path]:
     """The files named, and those in the folders named, each once. "-" is standard input.
 
     Hidden files, indexes, and the pages that lie beside Blogs06's feeds are left out of folders.

@@ -35,7 +35,7 @@ _DAY_FOLDER = re.compile(r"(?:19|20)\d\d-?\d\d-?\d\d")
 _NEWSITEM = re.compile(rb"<newsitem\s", re.I)
 
 
-def find_files(inputs: Iterable[PathArg]) -> list[Path]:
+def find_files(inputs: PathArg | Iterable[PathArg]) -> list[Path]:
     """The files to index. Refuses different documents that would take one id from their names.
 
     That cannot wait until they are read, since an update reads only the files that have changed.

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from os import PathLike
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -33,7 +32,7 @@ def build_index(
 
     Settings left as None are the existing index's or the defaults. An interrupted build resumes.
     """
-    found = find_files([inputs] if isinstance(inputs, str | PathLike) else list(inputs))
+    found = find_files(inputs)
     if STANDARD_INPUT in found:
         raise FeedstillError("an index is built from files, not from standard input; save it to a file first")
     files = sorted({path.absolute() if cluster else path for path in found}, key=_natural_order)

@@ -1,5 +1,6 @@
 """The manifest of a feed index."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -66,8 +67,10 @@ def stray_parts(directory: Path) -> tuple[str, ...]:
     return tuple(sorted(path.parent.name for path in directory.glob(f"part-*/{SETTINGS}")))
 
 
-def recover_manifest(directory: Path) -> FeedManifest:
-    """Enough of a lost manifest to rebuild from. Each part keeps a copy of the settings for this."""
+def read_or_recover_manifest(directory: Path) -> FeedManifest:
+    """If it is lost or damaged, enough to rebuild from. Each part keeps a copy of the settings for this."""
+    with suppress(DamagedIndexError):
+        return read_feed_manifest(directory)
     if not (parts := stray_parts(directory)):
         raise DamagedIndexError(
             f"{directory} holds no JSONL to rebuild from; index the inputs into a new directory"
@@ -82,10 +85,7 @@ def stored_analyzer(directory: Path) -> AnalyzerSettings:
     """The index's analyzer, even if its manifest is damaged; the default where there is no index."""
     if not has_index(directory) and not stray_parts(directory):
         return AnalyzerSettings()
-    try:
-        return read_feed_manifest(directory).analyzer
-    except DamagedIndexError:
-        return recover_manifest(directory).analyzer
+    return read_or_recover_manifest(directory).analyzer
 
 
 def _repair(directory: Path) -> str:

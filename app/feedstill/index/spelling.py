@@ -4,10 +4,11 @@ import numpy as np
 
 from feedstill.index.analysis import GAP, Tokens
 from feedstill.index.chunks import substitute
-from feedstill.support.arrays import Ints, starts_of
+from feedstill.index.segment import pack_strings
+from feedstill.support.arrays import Ints
 from feedstill.support.compiling import compiled
 
-_MARKS = [b" ", b"|", *(b"%d" % digit for digit in range(10))]
+_MARKS = " |0123456789"
 
 
 def spell(tokens: Tokens, firsts: Ints, ends: Ints, *, in_order: bool) -> tuple[Ints, Ints]:
@@ -15,9 +16,7 @@ def spell(tokens: Tokens, firsts: Ints, ends: Ints, *, in_order: bool) -> tuple[
 
     Unless `in_order`, a term that recurs is spelt once, as `term|count`, which Lucene indexes much faster.
     """
-    spelt = [*(term.encode() for term in tokens.terms), *_MARKS]
-    letters = np.frombuffer(b"".join(spelt), np.uint8)
-    letter_starts = starts_of(np.fromiter(map(len, spelt), np.int64, len(spelt)))
+    letters, letter_starts = pack_strings([*tokens.terms, *_MARKS])
     firsts, ends = tokens.starts[firsts], tokens.starts[ends]
     pieces = np.empty(2 * (ends - firsts).sum(), np.int32)
     starts = _list_pieces(tokens.numbers, firsts, ends, len(tokens.terms), in_order, pieces)

@@ -30,7 +30,7 @@ from feedstill.index.manifest import (
     FeedManifest,
     check_files,
     read_feed_manifest,
-    recover_manifest,
+    read_or_recover_manifest,
     stray_parts,
 )
 from feedstill.index.parts import PartSummary, PartTask, build_part
@@ -128,10 +128,7 @@ class Writer:
 
     def open_record(self) -> None:
         """Needs only the JSONL to be whole."""
-        try:
-            self.manifest = read_feed_manifest(self.directory)
-        except DamagedIndexError:
-            self.manifest = recover_manifest(self.directory)
+        self.manifest = read_or_recover_manifest(self.directory)
         damaged = damaged_files(self.directory, self.manifest, thorough=True)
         if lost := [name for name in damaged if name.endswith(RECORD)]:
             raise DamagedIndexError(
