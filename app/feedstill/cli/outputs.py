@@ -17,9 +17,13 @@ def check_outputs(args: argparse.Namespace) -> None:
         if isinstance(path, Path) and path != Path("-") and (path.is_file() or not path.exists())
     ]
     for option, output in named:
-        if option in _OUTPUTS and any(
-            other != option and os.path.realpath(path) == os.path.realpath(output) for other, path in named
-        ):
+        if option in _OUTPUTS and any(other != option and _is_same(path, output) for other, path in named):
             raise FeedstillError(
                 f"{output} is named twice and would be overwritten; choose another --{option}"
             )
+
+
+def _is_same(first: Path, second: Path) -> bool:
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return os.path.realpath(first) == os.path.realpath(second)
