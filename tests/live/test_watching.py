@@ -49,10 +49,8 @@ def titles(alerts):
     return [alert.title for alert in alerts]
 
 
-@pytest.mark.parametrize(
-    ("by", "off_topic"),
-    [("query", 0), ("examples", 0), ("query", 300), ("examples", 300), ("examples", 6000)],
-)
+@pytest.mark.parametrize("off_topic", [0, 300, 12_000])
+@pytest.mark.parametrize("by", ["query", "examples"])
 def test_200_old_matches_and_one_new_give_one_alert(index, off_topic, by):
     topic = {"query": "sourdough bread", "examples": [baking(n).contents for n in range(3)]}
     add_watch("bread", index, **{by: topic[by]})
@@ -250,6 +248,12 @@ def test_mistakes_are_explained(one_new, cli, arguments, message):
     result = cli("watch", *arguments, "--index", one_new)
     assert result.status == 1
     assert message in result.err
+
+
+def test_a_rate_that_is_no_number_is_refused(one_new, cli):
+    result = cli("watch", "add", "cake", "--false-alarm", "nan", "--index", one_new)
+    assert result.status == 2
+    assert "--false-alarm" in result.err
 
 
 def test_reading_creates_nothing(index):

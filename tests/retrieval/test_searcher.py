@@ -19,7 +19,7 @@ from feedstill import (
     write_run,
 )
 from feedstill.index.analysis import get_analyzer
-from feedstill.index.lucene import LuceneIndex
+from feedstill.index.lucene import LuceneIndex, _search_tools
 from feedstill.model.query_syntax import format_query
 from feedstill.model.system import Aggregation, Dependence
 from feedstill.retrieval.candidates import FirstStage
@@ -72,11 +72,16 @@ def test_an_entry_counts_as_often_as_it_is_drawn(searcher_of):
     assert dict(searcher.rank("solar", system)) == pytest.approx({"one": expected})
 
 
-def test_bm25_ranks_as_lucene_does(searcher):
+def test_bm25_is_lucenes(searcher):
     system = load_system("bm25")
     lines = searcher.index.lucene_feeds.search({"oven": 1, "lamp": 2}, system.scoring, 100)
     assert len(lines) > 5
-    assert list(searcher.rank("lamp oven lamps", system).ids) == [searcher.index.feed_ids[n] for n in lines]
+    ranking = searcher.rank("lamp oven lamps", system)
+    assert list(ranking.ids) == [searcher.index.feed_ids[n] for n in lines]
+    query = _search_tools()[0].parse("oven lamp^2")
+    lucene = searcher.index.lucene_feeds._searcher(system.scoring)
+    expected = [lucene.explain(query, int(line)).getValue().floatValue() for line in lines]
+    assert ranking.scores.tolist() == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.parametrize("name", LEXICAL)
