@@ -85,7 +85,7 @@ def browse(port: int, queries: list[str], end: float) -> list[float]:
         while time.monotonic() < end:
             try:
                 timings.append(time_request(connection, "/", {"q": next(turns)}))
-            except (OSError, HTTPException):
+            except OSError, HTTPException:
                 timings.append(np.nan)
                 connection.close()
     return timings

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
     _show_next_steps(args.index)
 
 
-def _index_sample(folder: Path) -> "feedstill.Searcher":
+def _index_sample(folder: Path) -> feedstill.Searcher:
     from feedstill.index.storage import has_index
 
     if folder.is_dir() and any(folder.iterdir()) and not (has_index(folder) and _holds_sample(folder)):
@@ -63,7 +63,7 @@ def _holds_sample(folder: Path) -> bool:
     return set(feedstill.Index(folder).feed_ids) == ours
 
 
-def _show_search(searcher: "feedstill.Searcher") -> None:
+def _show_search(searcher: feedstill.Searcher) -> None:
     from feedstill.filtering.spelling import spellings
 
     _heading(f'Which feeds are about "{QUERY}"?')
@@ -74,7 +74,7 @@ def _show_search(searcher: "feedstill.Searcher") -> None:
     say(f"The wiki adds: {', '.join(anchor for anchor, _ in expansions.wiki[:8])}")
 
 
-def _show_evaluation(searcher: "feedstill.Searcher") -> None:
+def _show_evaluation(searcher: feedstill.Searcher) -> None:
     from feedstill.experiments import evaluate
     from feedstill.experiments.tables import summary_table
 
@@ -84,7 +84,7 @@ def _show_evaluation(searcher: "feedstill.Searcher") -> None:
     print_results(summary_table(evaluate(sample.QRELS, runs)))
 
 
-def _show_tracking(index: "feedstill.Index") -> None:
+def _show_tracking(index: feedstill.Index) -> None:
     from feedstill.filtering import Document, Past, TrackedTopic, Tracker, TrackerSettings
 
     entries = sorted(index.entries(), key=lambda entry: entry.date or 0)

@@ -66,7 +66,7 @@ def _remove(args: argparse.Namespace) -> None:
         notice(f"removed {subscription.url}")
 
 
-def _row(feed: "live.Subscription") -> tuple[str, ...]:
+def _row(feed: live.Subscription) -> tuple[str, ...]:
     problem = feed.problem + (f" ({feed.failures} times)" if feed.failures > 1 else "")
     if feed.health == "waiting":
         problem += f"; waits until {_when(feed.retry_at)}"

@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
         say(_summary(report))
 
 
-def _summary(report: "live.FetchReport") -> str:
+def _summary(report: live.FetchReport) -> str:
     def counts(*pairs: tuple[int, str]) -> str:
         return ", ".join(f"{number:,} {label}" for number, label in pairs if number)
 

@@ -85,7 +85,7 @@ def _build(args: argparse.Namespace) -> None:
         print_json(report)
 
 
-def _summarise_reading(report: "feedstill.BuildReport") -> None:
+def _summarise_reading(report: feedstill.BuildReport) -> None:
     for skipped in report.skipped:
         notice(f"Skipped {skipped}")
     unchanged = f" ({report.unchanged_files:,} more unchanged)" if report.unchanged_files else ""

@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> None:
     )
 
 
-def _judge(pool: "Run", topics: "dict[str, Topic]", index: "Index", qrels: Path) -> None:
+def _judge(pool: Run, topics: dict[str, Topic], index: Index, qrels: Path) -> None:
     from feedstill.experiments.judging import read_judgments, record_judgment, unjudged
 
     waiting = unjudged(pool, read_judgments(qrels))
@@ -111,7 +111,7 @@ def _ask() -> str:
             return answer[0]
 
 
-def _show(topic: "Topic", index: "Index", feed_id: str, position: str) -> None:
+def _show(topic: Topic, index: Index, feed_id: str, position: str) -> None:
     def line(text: str, indent: str = "  ") -> None:
         if text:
             say(indent + textwrap.shorten(text[:1000], 200, placeholder=" …"))

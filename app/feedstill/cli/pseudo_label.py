@@ -100,7 +100,7 @@ def _read_judgments(path: Path, topic: str) -> Mapping[str, int]:
     return qrels[matched[topic]]
 
 
-def _rank(args: argparse.Namespace) -> "Ranking":
+def _rank(args: argparse.Namespace) -> Ranking:
     return filtering.rank_documents(
         args.docs,
         args.query,
@@ -111,7 +111,7 @@ def _rank(args: argparse.Namespace) -> "Ranking":
     )
 
 
-def _label(ranking: "Ranking", args: argparse.Namespace) -> dict[str, int]:
+def _label(ranking: Ranking, args: argparse.Namespace) -> dict[str, int]:
     labels = filtering.pseudo_label(
         ranking, threshold=args.threshold, top=args.top, lower=args.lower, bottom=args.bottom
     )
@@ -127,13 +127,13 @@ def _label(ranking: "Ranking", args: argparse.Namespace) -> dict[str, int]:
     return labels
 
 
-def _warn_of_strangers(ranking: "Ranking", judgments: Mapping[str, int]) -> None:
+def _warn_of_strangers(ranking: Ranking, judgments: Mapping[str, int]) -> None:
     everything = filtering.agreement(dict.fromkeys(ranking.ids, 1), judgments)
     if absent := everything.relevant - everything.relevant_retrieved:
         notice(f"{absent:,} of the {everything.relevant:,} relevant documents are not among those ranked")
 
 
-def _show_sweep(sweep: list[tuple[float, "filtering.Agreement"]]) -> None:
+def _show_sweep(sweep: list[tuple[float, filtering.Agreement]]) -> None:
     """The steps grow, so that thousands of documents fit on a screen. The best F1 is always shown."""
     best = max(sweep, key=lambda step: step[1].f1)
     rows, shown = [], 0
@@ -146,5 +146,5 @@ def _show_sweep(sweep: list[tuple[float, "filtering.Agreement"]]) -> None:
     print_table(("threshold", *_HEADINGS[1:], ""), rows, text_columns=0)
 
 
-def _cells(agreement: "filtering.Agreement") -> list[str]:
+def _cells(agreement: filtering.Agreement) -> list[str]:
     return [f"{value:.4f}" if isinstance(value, float) else str(value) for value in astuple(agreement)]

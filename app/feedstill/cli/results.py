@@ -78,7 +78,7 @@ def add_format(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="as --format json")
 
 
-def print_results(table: "ResultTable", format: str = "text") -> None:
+def print_results(table: ResultTable, format: str = "text") -> None:
     if format != "text":
         say((table.to_latex() if format == "latex" else table.to_markdown()).rstrip("\n"))
         return

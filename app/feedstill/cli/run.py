@@ -37,9 +37,7 @@ def run(args: argparse.Namespace) -> None:
     notice(f"Ranked {len(topics):,} topics with {system.name} into {args.output}.")
 
 
-def _write_settings(
-    args: argparse.Namespace, searcher: "feedstill.Searcher", system: "feedstill.System"
-) -> None:
+def _write_settings(args: argparse.Namespace, searcher: feedstill.Searcher, system: feedstill.System) -> None:
     from importlib.metadata import version
 
     import msgspec

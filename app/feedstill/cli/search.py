@@ -96,7 +96,7 @@ def _emphasised(text: str, spans: list[tuple[int, int]]) -> str:
     return "".join([*pieces, printable(text[done:])])
 
 
-def _write_opml(results: "feedstill.Results", path: Path) -> None:
+def _write_opml(results: feedstill.Results, path: Path) -> None:
     from feedstill.formats.opml import opml_document
 
     with replacing(path) as scratch:

@@ -79,8 +79,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _look_up(
-    names: list[str], past: "filtering.Past | None", stream: list[Path] | None
-) -> dict[str, list["filtering.Document"]]:
+    names: list[str], past: filtering.Past | None, stream: list[Path] | None
+) -> dict[str, list[filtering.Document]]:
     found = {name: [past.document(name)] for name in names if past and name in past}
     if stream and (wanted := set(names) - found.keys()):
         found |= {each.id: [each] for each in tracking_options.read_documents(stream) if each.id in wanted}
@@ -93,10 +93,10 @@ def _look_up(
 
 
 def _edited(
-    topic: "filtering.TrackedTopic",
-    documents: dict[str, list["filtering.Document"]],
+    topic: filtering.TrackedTopic,
+    documents: dict[str, list[filtering.Document]],
     args: argparse.Namespace,
-) -> "filtering.TrackedTopic":
+) -> filtering.TrackedTopic:
     if args.query is not None:
         topic = msgspec.structs.replace(topic, query=args.query)
     for id in args.drop_example:
@@ -113,7 +113,7 @@ def _edited(
     return topic
 
 
-def _show_topic(topic: "filtering.TrackedTopic", terms: list[tuple[str, float]]) -> None:
+def _show_topic(topic: filtering.TrackedTopic, terms: list[tuple[str, float]]) -> None:
     lines = [("Topic", topic.id), ("Query", topic.query)]
     for kind, documents in (("Example", topic.examples), ("Negative", topic.negatives)):
         lines += [(kind, f"{each.id}  {shorten(each.text[:500], 80, placeholder='…')}") for each in documents]
@@ -128,7 +128,7 @@ def _show_topic(topic: "filtering.TrackedTopic", terms: list[tuple[str, float]])
         notice("add --past FILE to see the terms that it learns")
 
 
-def _show_verdict(decision: "filtering.Decision", reasons: list[tuple[str, float]], threshold: float) -> None:
+def _show_verdict(decision: filtering.Decision, reasons: list[tuple[str, float]], threshold: float) -> None:
     verdict = "accepted" if decision.accept else "rejected"
     say(
         f"{decision.id} is {verdict}: score {decision.score:.2f} against a threshold of {threshold:.2f}, "

@@ -144,9 +144,9 @@ def _decisions_file(args: argparse.Namespace, is_live: bool) -> Iterator[BinaryI
 
 def _write(
     output: BinaryIO,
-    verdicts: "filtering.Verdicts",
-    batch: Sequence["filtering.Document"],
-    tracker: "filtering.Tracker",
+    verdicts: filtering.Verdicts,
+    batch: Sequence[filtering.Document],
+    tracker: filtering.Tracker,
     args: argparse.Namespace,
 ) -> None:
     step = 1 if args.explain else max(_PAIRS_PER_WRITE // len(verdicts.topics), 1)
@@ -160,14 +160,14 @@ def _write(
 
 
 def _explained(
-    decision: "filtering.Decision", document: "filtering.Document", tracker: "filtering.Tracker"
+    decision: filtering.Decision, document: filtering.Document, tracker: filtering.Tracker
 ) -> dict[str, object]:
     reasons = tracker.explain(decision.topic, document) if decision.accept else []
     return msgspec.structs.asdict(decision) | {"terms": [(word, round(share, 2)) for word, share in reasons]}
 
 
 def _report(
-    results: Mapping[str, "filtering.TrackingEvaluation"], topics: int, args: argparse.Namespace
+    results: Mapping[str, filtering.TrackingEvaluation], topics: int, args: argparse.Namespace
 ) -> None:
     chosen = results[args.model]
     if left_out := topics - len(chosen.topics):

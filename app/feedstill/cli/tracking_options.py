@@ -81,11 +81,11 @@ def tracker_settings(args: argparse.Namespace) -> TrackerSettings:
     )
 
 
-def read_documents(paths: Sequence[Path]) -> Iterator["filtering.Document"]:
+def read_documents(paths: Sequence[Path]) -> Iterator[filtering.Document]:
     return filtering.read_documents(paths, lambda skipped: notice(f"skipped {skipped}"))
 
 
-def read_past(args: argparse.Namespace) -> "filtering.Past":
+def read_past(args: argparse.Namespace) -> filtering.Past:
     from feedstill.index.storage import has_index
 
     if len(args.past) == 1 and has_index(args.past[0]):

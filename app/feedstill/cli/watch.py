@@ -112,7 +112,7 @@ def _remove(args: argparse.Namespace) -> None:
     notice(f"removed the watch {args.name} and its alerts")
 
 
-def _present(alerts: "Sequence[live.Alert]", args: argparse.Namespace) -> None:
+def _present(alerts: Sequence[live.Alert], args: argparse.Namespace) -> None:
     import json
 
     from msgspec.structs import asdict
@@ -124,7 +124,7 @@ def _present(alerts: "Sequence[live.Alert]", args: argparse.Namespace) -> None:
     sys.stdout.flush()
 
 
-def _as_text(alert: "live.Alert") -> str:
+def _as_text(alert: live.Alert) -> str:
     date = "" if alert.date is None else time.strftime(", %Y-%m-%d", time.localtime(alert.date))
     mark = "" if alert.verdict is None else ", marked right" if alert.verdict else ", marked wrong"
     lines = (

@@ -47,7 +47,7 @@ class Ablation:
                     record[f"{column} p"] = evaluation.contrasts[variant][measure].p
         return records
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.records()).set_index("features")
@@ -70,7 +70,7 @@ class Ablation:
 
 
 def ablate(
-    searcher: "Searcher",
+    searcher: Searcher,
     topics: Sequence[Topic],
     qrels: Qrels | PathArg,
     system: System | PathArg = "cmu-feed",

@@ -75,7 +75,7 @@ def write_queries(queries: Sequence[str], path: Path, analyzer: AnalyzerSettings
 
 
 @contextmanager
-def anserini_index(index: "Index") -> Iterator[Path]:
+def anserini_index(index: Index) -> Iterator[Path]:
     """Anserini's own index of the feeds. It is kept inside ours for next time, unless that is read-only."""
     analyzer = index.manifest.analyzer
     _analyzer_options(analyzer)
@@ -126,7 +126,7 @@ def search(
     return Run(PREFIX + baseline, rankings), 1 / float(rate[1]) if rate and float(rate[1]) else None
 
 
-def _build(index: "Index", target: Path) -> None:
+def _build(index: Index, target: Path) -> None:
     try:
         with (
             replacing(target) as lucene,

@@ -144,7 +144,7 @@ def _is_run_file(name: str) -> bool:
 
 def _run_all(
     contenders: Sequence[Contender],
-    index: "feedstill.Index",
+    index: feedstill.Index,
     topics: Sequence[Topic],
     experiment: Experiment,
     threads: int,

@@ -79,20 +79,20 @@ class Evaluation:
         several = len(self.runs) > 2 and self.correction != "none"
         return TEST_NAMES[self.test] + (f", {self.correction.title()}-corrected" if several else "")
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """One row for each run and one column for each measure."""
         import pandas as pd
 
         return pd.DataFrame.from_dict(self.means, orient="index").rename_axis("run")
 
-    def per_topic_frame(self) -> "pd.DataFrame":
+    def per_topic_frame(self) -> pd.DataFrame:
         """One row for each run and topic, and one column for each measure."""
         import pandas as pd
 
         index = pd.MultiIndex.from_product([self.runs, self.topics], names=["run", "topic"])
         return pd.DataFrame(np.hstack(list(self.values)).T, index, list(self.measures))
 
-    def significance_frame(self) -> "pd.DataFrame":
+    def significance_frame(self) -> pd.DataFrame:
         """One row for each measure of each run but the first, with the fields of its Contrast."""
         import pandas as pd
 

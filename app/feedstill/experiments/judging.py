@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def make_pool(
-    searcher: "Searcher",
+    searcher: Searcher,
     topics: Sequence[Topic],
     depth: int = 50,
     system: str | System = "qld",

@@ -36,7 +36,7 @@ def parse_measure(name: str) -> Measure:
             (measure,) = parse()
             measure.validate_params()
             supported = ir_measures.DefaultPipeline.supports(measure)
-        except (ValueError, NameError, KeyError, TypeError, AssertionError, RecursionError):
+        except ValueError, NameError, KeyError, TypeError, AssertionError, RecursionError:
             continue
         if supported and all(0 < measure.params.get(key, 1) < 2**31 for key in ("cutoff", "rel")):
             return measure

@@ -57,7 +57,7 @@ class Tuning:
 
 
 def tune(
-    searcher: "Searcher",
+    searcher: Searcher,
     topics: Sequence[Topic],
     qrels: Qrels | PathArg,
     system: System | PathArg = "default",

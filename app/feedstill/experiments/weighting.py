@@ -62,7 +62,7 @@ def judged_queries(topics: Sequence[Topic], qrels: Qrels, fields: Sequence[str])
 class Trial:
     """The topics and the measure by which weights are tried."""
 
-    searcher: "Searcher"
+    searcher: Searcher
     queries: dict[str, str]
     qrels: Qrels
     measure: Measure

@@ -75,7 +75,7 @@ class Scale:
         return (raw.astype(np.float64) - self.mean) / self.deviation
 
     @classmethod
-    def fit(cls, past: Floats, best_example: float, false_alarm: float, prior: float | None) -> "Scale":
+    def fit(cls, past: Floats, best_example: float, false_alarm: float, prior: float | None) -> Scale:
         """From the past's raw scores. Which of them are off topic and how those score are found in turns."""
         scores = np.sort(past)[::-1].astype(np.float64)
         middle = scores[len(scores) // 2]

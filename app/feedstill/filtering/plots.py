@@ -23,7 +23,7 @@ _MISS_TICKS = np.array([1, 2, 5, 10, 20, 40, 60, 80, 90])
 _EDGE = 1e-7
 
 
-def plot_det(evaluations: Mapping[str, "TrackingEvaluation"], path: PathArg) -> None:
+def plot_det(evaluations: Mapping[str, TrackingEvaluation], path: PathArg) -> None:
     """Miss against false-alarm rate on normal-deviate axes. A dot marks the decisions that were made."""
     with _axes(path) as axes:
         for name, evaluation in evaluations.items():

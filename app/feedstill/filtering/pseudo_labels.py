@@ -37,7 +37,7 @@ class Agreement:
     f1: float
 
     @classmethod
-    def of(cls, relevant: int, retrieved: int, both: int) -> "Agreement":
+    def of(cls, relevant: int, retrieved: int, both: int) -> Agreement:
         f1 = 2 * both / max(relevant + retrieved, 1)
         return cls(relevant, retrieved, both, both / max(relevant, 1), both / max(retrieved, 1), f1)
 

@@ -41,28 +41,28 @@ class TrackedTopic(Struct, frozen=True, forbid_unknown_fields=True):
     """Words that count for nothing."""
     version: int = VERSION
 
-    def with_feedback(self, document: Document, relevant: bool) -> "TrackedTopic":
+    def with_feedback(self, document: Document, relevant: bool) -> TrackedTopic:
         """The topic with this document as an example or as a negative, whatever it was before."""
         topic = self._without(document.id)
         if relevant:
             return replace(topic, examples=(*topic.examples, document))
         return replace(topic, negatives=(*topic.negatives, document))
 
-    def without_example(self, id: str) -> "TrackedTopic":
+    def without_example(self, id: str) -> TrackedTopic:
         """The topic without the example or negative of this id."""
         ids = [document.id for document in self.examples + self.negatives]
         if id not in ids:
             raise FeedstillError(f"topic {self.id} has no example {id}; it has {', '.join(ids) or 'none'}")
         return self._without(id)
 
-    def with_terms(self, add: Iterable[str] = (), drop: Iterable[str] = ()) -> "TrackedTopic":
+    def with_terms(self, add: Iterable[str] = (), drop: Iterable[str] = ()) -> TrackedTopic:
         """Adding a word undoes its dropping, and the reverse."""
         add, drop = [word.lower() for word in add], [word.lower() for word in drop]
         added = dict.fromkeys(word for word in (*self.added_terms, *add) if word not in drop)
         dropped = dict.fromkeys(word for word in (*self.dropped_terms, *drop) if word not in added)
         return replace(self, added_terms=tuple(added), dropped_terms=tuple(dropped))
 
-    def _without(self, id: str) -> "TrackedTopic":
+    def _without(self, id: str) -> TrackedTopic:
         return replace(
             self,
             examples=tuple(document for document in self.examples if document.id != id),

@@ -117,5 +117,5 @@ def _midnight(text: str) -> int | None:
         return None
     try:
         return (date(year, month, day).toordinal() - _EPOCH_DAY) * 86400
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -108,7 +108,7 @@ def parse_line(record: Record) -> Fetch:
     """A document or, from the JSONL of an index, a whole feed."""
     try:
         line = _decode_line(record.body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         line = _decode_slowly(record)
     if line.id is None or (line.contents is None and line.text is None and line.entries is None):
         line = _decode_slowly(record)

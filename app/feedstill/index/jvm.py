@@ -20,7 +20,7 @@ _bridge_lock = threading.RLock()
 def anserini_jar() -> Path:
     spec = find_spec("pyserini")
     if spec is None or spec.origin is None:
-        raise FeedstillError("Pyserini is not installed: pip install pyserini==2.3.0")
+        raise FeedstillError("Pyserini is not installed: pip install pyserini")
     return max(Path(spec.origin).parent.glob("resources/jars/anserini-*-fatjar.jar"))
 
 
@@ -75,6 +75,8 @@ def _configure() -> None:
         "-XX:TieredStopAtLevel=1",
         "-XX:-UsePerfData",
         "-Xms64m",
+        # Java guards the main thread's stack at this depth. Any less, and deep JSON kills the process.
+        "-Xss16m",
         # No log handlers, or Lucene warns on every start that the vector module is missing.
         f"-Djava.util.logging.config.file={os.devnull}",
         "-Dslf4j.internal.verbosity=WARN",

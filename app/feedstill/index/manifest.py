@@ -42,7 +42,7 @@ class FeedManifest(Manifest, frozen=True, kw_only=True):
         return self.base_parts + self.recent_parts
 
     @property
-    def settings(self) -> "FeedManifest":
+    def settings(self) -> FeedManifest:
         """What a part needs to know."""
         return FeedManifest(
             analyzer=self.analyzer, sample_size=self.sample_size, seed=self.seed, revision=self.revision

@@ -149,7 +149,7 @@ class _Past:
     kept_keys: list[Ints]
 
     @classmethod
-    def of(cls, index: Index | None, lines: list[StoredFeed]) -> "_Past":
+    def of(cls, index: Index | None, lines: list[StoredFeed]) -> _Past:
         rows: list[int] = []
         slots: list[int] = []
         texts: list[str] = []

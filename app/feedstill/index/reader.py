@@ -32,7 +32,7 @@ class Index:
             try:
                 self._open()
                 return
-            except (DamagedIndexError, FileNotFoundError):
+            except DamagedIndexError, FileNotFoundError:
                 # A build that has just ended deletes the files that the old manifest names.
                 if self.is_current():
                     raise

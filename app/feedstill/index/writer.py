@@ -79,7 +79,7 @@ class NothingReadError(FeedstillError):
 @contextmanager
 def open_writer(
     index: PathArg, threads: int | None = None, cluster: str | None = None, progress: bool = False
-) -> Iterator["Writer"]:
+) -> Iterator[Writer]:
     directory = Path(index).absolute() if cluster else Path(index)
     with writing(directory):
         before = set(own_folders(directory))

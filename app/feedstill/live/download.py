@@ -63,7 +63,7 @@ class Downloader:
             return await self._follow(wanted)
         except DownloadError as error:
             return error.with_traceback(None)
-        except (httpx.InvalidURL, UnicodeError):
+        except httpx.InvalidURL, UnicodeError:
             return DownloadError("the address, or one that it redirects to, is malformed")
         except httpx.ProtocolError:
             # Its message may quote the request.
@@ -115,7 +115,7 @@ class Downloader:
         try:
             async with self._lookups, asyncio.timeout(self._timeout):
                 return Host(await self._network.resolve(url.raw_host.decode()), self._network)
-        except (OSError, UnicodeError):
+        except OSError, UnicodeError:
             return Host((), self._network)
 
     def _headers(self, wanted: Wanted, url: httpx.URL) -> httpx.Headers:
@@ -176,7 +176,7 @@ async def _transfer(answer: Awaitable[httpx.Response], transfer: _Transfer) -> h
                 transfer.body += chunk
                 if len(transfer.body) > responses.MAX_BODY_BYTES:
                     raise responses.too_large()
-    except (httpx.RemoteProtocolError, httpx.ReadError):
+    except httpx.RemoteProtocolError, httpx.ReadError:
         transfer.whole = False
     finally:
         await response.aclose()

@@ -59,7 +59,7 @@ class Network:
         verify = _certificates() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         try:
             return httpx.AsyncHTTPTransport(verify=verify, proxy=proxy)
-        except (ValueError, ImportError, httpx.InvalidURL):
+        except ValueError, ImportError, httpx.InvalidURL:
             raise FeedstillError(f"set {url.scheme}_proxy to the http:// address of a proxy") from None
 
 
@@ -110,7 +110,7 @@ class Host:
         for address in others:
             try:
                 return await _twice(send, pinned(address, _CONNECT_SECONDS))
-            except (httpx.ConnectError, httpx.ConnectTimeout):
+            except httpx.ConnectError, httpx.ConnectTimeout:
                 self._unreachable.add(address)
         return await _twice(send, pinned(last, None))
 
@@ -121,7 +121,7 @@ async def _twice(
     """A server may close an idle connection just as it is used again."""
     try:
         return await send(request)
-    except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
+    except httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError:
         return await send(request)
 
 

@@ -47,7 +47,7 @@ class Wording:
         found[texts[together & (anywhere | (firsts - starts[texts] < _OPENING))]] = True
         return found
 
-    def aligned(self, other: "Wording") -> Matrix:
+    def aligned(self, other: Wording) -> Matrix:
         """Multiplying by it takes a vector over the terms of `other` to one over these terms."""
         pairs = [(row, self._columns[term]) for row, term in enumerate(other.terms) if term in self._columns]
         rows, columns = np.array(pairs).T

@@ -81,6 +81,6 @@ def retry_time(retry_after: str) -> int:
         else:
             date = parsedate_to_datetime(retry_after)
             wait = date.replace(tzinfo=date.tzinfo or UTC).timestamp() - now
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         wait = _USUAL_WAIT
     return math.ceil(now + min(wait, _LONGEST_WAIT))

@@ -69,7 +69,7 @@ def run_watches(index_dir: PathArg, names: Sequence[str] = ()) -> list[Alert]:
     ]
 
 
-def _match(index: "feedstill.Index", watches: Sequence[_Due]) -> list[_Matches]:
+def _match(index: feedstill.Index, watches: Sequence[_Due]) -> list[_Matches]:
     """For watches that have looked equally far, and want the same past."""
     found: list[_Matches] = [[] for _ in watches]
     # A watch that is ahead of the index has outlived an index that was deleted and built again.
@@ -91,7 +91,7 @@ def _match(index: "feedstill.Index", watches: Sequence[_Due]) -> list[_Matches]:
     return found
 
 
-def _without_history(index: "feedstill.Index", news: Ints) -> Iterator[StoredEntry]:
+def _without_history(index: feedstill.Index, news: Ints) -> Iterator[StoredEntry]:
     history = {state.id: state.history_revision for state in load_states(index.path)}
     return (entry for entry in index.entries(news) if entry.revision > history.get(entry.feed_id, 0))
 
@@ -100,7 +100,7 @@ def _text(entry: StoredEntry) -> str:
     return entry.contents[:_KEPT_CHARACTERS]
 
 
-def _save(index: "feedstill.Index", watch: _Due, matches: _Matches) -> list[Alert]:
+def _save(index: feedstill.Index, watch: _Due, matches: _Matches) -> list[Alert]:
     now = int(time.time())
     ids: list[int] = []
     with transaction(index.path) as database:

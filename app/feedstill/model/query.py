@@ -37,7 +37,7 @@ class Window:
 class Combine:
     """The mean of the children's scores; with `per_entry`, for each entry on its own."""
 
-    children: "tuple[Query, ...]"
+    children: tuple[Query, ...]
     per_entry: bool = False
 
 
@@ -46,7 +46,7 @@ class Weighted:
     """`weight` is the weighted mean of the scores, and `wsum` that of the probabilities they stand for."""
 
     weights: tuple[float, ...]
-    children: "tuple[Query, ...]"
+    children: tuple[Query, ...]
     kind: Literal["weight", "wsum"] = "weight"
 
 

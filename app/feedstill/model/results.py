@@ -49,7 +49,7 @@ class Results(Struct, frozen=True):
     notice: str | None = None
     """Why there are no hits, or why they lack the query's words."""
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         columns = ["rank", "id", "title", "score", "link", "url", "entry_count", "on_topic_count"]

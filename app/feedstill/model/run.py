@@ -36,7 +36,7 @@ class Ranking:
     scores: Floats
 
     @classmethod
-    def from_scores(cls, scores: Mapping[str, float]) -> "Ranking":
+    def from_scores(cls, scores: Mapping[str, float]) -> Ranking:
         """Ties go to the lower id, as they do everywhere in feedstill."""
         ids = sorted(scores, key=lambda id: (-scores[id], id))
         return cls(ids, np.array([scores[id] for id in ids], np.float64))
@@ -50,10 +50,10 @@ class Ranking:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Ranking) and list(self) == list(other)
 
-    def top(self, count: int) -> "Ranking":
+    def top(self, count: int) -> Ranking:
         return Ranking(self.ids[:count], self.scores[:count])
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame({"doc_id": self.ids, "rank": np.arange(1, len(self) + 1), "score": self.scores})
@@ -66,7 +66,7 @@ class Run:
     name: str
     rankings: Mapping[str, Ranking]
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Columns `query_id`, `doc_id`, `rank` and `score`, as ir_measures names them."""
         import pandas as pd
 

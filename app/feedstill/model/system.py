@@ -116,7 +116,7 @@ class Peers(Settings, frozen=True):
 
 
 class Member(Settings, frozen=True):
-    system: "System"
+    system: System
     weight: Weight = 1.0
 
 

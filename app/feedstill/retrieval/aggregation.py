@@ -23,7 +23,7 @@ class EntryGroups:
     """How much each entry counts."""
 
     @classmethod
-    def of(cls, index: Index, feeds: Ints, sampled: bool) -> "EntryGroups":
+    def of(cls, index: Index, feeds: Ints, sampled: bool) -> EntryGroups:
         """`feeds` must be in ascending order."""
         entries = index.entries_of(feeds)
         draws = index.catalog.extent_draws[entries] if sampled else np.ones(len(entries), np.int32)

@@ -64,7 +64,7 @@ class Plan:
 
 
 class Pipeline:
-    def __init__(self, index: Index, wiki: "WikiIndex | None") -> None:
+    def __init__(self, index: Index, wiki: WikiIndex | None) -> None:
         self.index, self.wiki = index, wiki
         self.feedback = FeedbackEstimator(index)
         self._first_stage = FirstStage(index)
@@ -74,7 +74,7 @@ class Pipeline:
         )
 
     @cached_property
-    def vectors(self) -> "FeedVectors":
+    def vectors(self) -> FeedVectors:
         from feedstill.semantic.vectors import FeedVectors
 
         return FeedVectors(self.index)

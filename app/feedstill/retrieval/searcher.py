@@ -41,7 +41,7 @@ class Searcher:
     A `query` is plain text or a tree from `parse`. A `system` is a preset's name, a TOML file or a `System`.
     """
 
-    def __init__(self, index: Index | PathArg, wiki: "WikiIndex | PathArg | None" = None) -> None:
+    def __init__(self, index: Index | PathArg, wiki: WikiIndex | PathArg | None = None) -> None:
         self.index = index if isinstance(index, Index) else Index(index)
         self.wiki = None if wiki is None else _open_wiki(wiki)
         self._pipeline = Pipeline(self.index, self.wiki)
@@ -231,7 +231,7 @@ def _rank_all(searcher: Searcher, system: System, hits: int, texts: Sequence[str
     return [searcher.rank(text, system, hits) for text in texts]
 
 
-def _open_wiki(wiki: "WikiIndex | PathArg") -> "WikiIndex":
+def _open_wiki(wiki: WikiIndex | PathArg) -> WikiIndex:
     from feedstill.wiki.index import WikiIndex
 
     return wiki if isinstance(wiki, WikiIndex) else WikiIndex(wiki)
