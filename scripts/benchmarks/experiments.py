@@ -8,8 +8,8 @@ import numpy as np
 
 from benchmarks.harness import THREADS, Bench, Row, feedstill, time_call, time_process
 from feedstill.experiments import evaluate
-from feedstill.formats.qrels import write_qrels
-from feedstill.formats.runs import read_run, write_run
+from feedstill.formats.experiments.qrels import write_qrels
+from feedstill.formats.experiments.runs import read_run, write_run
 from feedstill.model.run import Ranking, Run
 from feedstill.retrieval.fusion import fuse_runs
 

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from benchmarks.harness import Bench, Row, feedstill, time_process
 from feedstill import Index, StoredEntry, add_fetches
-from feedstill.formats.opml import Outline, opml_document
+from feedstill.formats.feeds.opml import Outline, opml_document
 from feedstill.live import list_alerts, list_subscriptions
 from feedstill.model.feed import Fetch
 

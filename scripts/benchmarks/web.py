@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.harness import Bench, Row, feedstill, time_process
 from feedstill import Index, sample
-from feedstill.formats.topics import read_topics
+from feedstill.formats.experiments.topics import read_topics
 
 CLIENTS = 8
 

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from benchmarks import wikipedia_graph, wikipedia_peer
 from benchmarks.harness import THREADS, Bench, Row, Usage, feedstill, time_call, time_process
 from feedstill import Searcher, read_topics
-from feedstill.formats.mediawiki import read_pages
-from feedstill.formats.wikitext import Link, parse_wikitext
+from feedstill.formats.mediawiki.dumps import read_pages
+from feedstill.formats.mediawiki.wikitext import Link, parse_wikitext
 from feedstill.index.jvm import anserini_jar, java_program
 
 FULL_DUMP_ARTICLES = 7_000_000

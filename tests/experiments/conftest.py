@@ -2,7 +2,7 @@ import pytest
 
 import feedstill
 from feedstill import sample
-from feedstill.formats.topics import read_topics
+from feedstill.formats.experiments.topics import read_topics
 
 
 @pytest.fixture(scope="package")

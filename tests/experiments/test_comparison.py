@@ -11,7 +11,7 @@ import feedstill
 from feedstill import sample
 from feedstill.experiments import Experiment, anserini, compare, evaluate
 from feedstill.experiments.report import precision_at_recall
-from feedstill.formats.runs import write_run
+from feedstill.formats.experiments.runs import write_run
 from feedstill.model.feed import Entry, Fetch
 from feedstill.model.run import Ranking, Run, Topic
 

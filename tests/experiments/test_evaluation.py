@@ -8,8 +8,8 @@ from scipy import stats
 from feedstill import FeedstillError
 from feedstill.experiments.evaluation import evaluate
 from feedstill.experiments.significance import corrected, p_value
-from feedstill.formats.qrels import write_qrels
-from feedstill.formats.runs import write_run
+from feedstill.formats.experiments.qrels import write_qrels
+from feedstill.formats.experiments.runs import write_run
 from feedstill.model.run import Ranking, Run
 
 QRELS = {"1": {"a": 1, "c": 2, "x": 0}, "2": {"b": 1}}

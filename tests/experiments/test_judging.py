@@ -5,7 +5,7 @@ import pytest
 
 from feedstill import sample
 from feedstill.experiments import read_judgments, record_judgment
-from feedstill.formats.runs import read_run
+from feedstill.formats.experiments.runs import read_run
 
 
 @pytest.fixture

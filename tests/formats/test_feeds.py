@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedstill.formats.feeds import parse_feed
+from feedstill.formats.feeds.parsing import parse_feed
 from feedstill.model.feed import Entry
 from feedstill.support.errors import InputError
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tests.wiki.dumps import article, dump, redirect, revision
 
-from feedstill.formats import mediawiki
-from feedstill.formats.mediawiki import read_pages
+from feedstill.formats.mediawiki import dumps as mediawiki
+from feedstill.formats.mediawiki.dumps import read_pages
 from feedstill.support.errors import InputError
 
 SMALL = dump(article("Café", "A [[cup]] & more"), redirect("Coffee shop", "café#History"))

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedstill import InputError
-from feedstill.formats.opml import Outline, opml_document, parse_opml, read_opml
+from feedstill.formats.feeds.opml import Outline, opml_document, parse_opml, read_opml
 
 MESSY = """<?xml version="1.0"?>
 <opml version="1.0"><head><title/></head><body>

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedstill import InputError
-from feedstill.formats.qrels import read_qrels, write_qrels
+from feedstill.formats.experiments.qrels import read_qrels, write_qrels
 
 CLEAN = "051 0 a 1\n051 0 b 0\nR2 0 c -2\n"
 JUDGED = {"051": {"a": 1, "b": 0}, "R2": {"c": -2}}

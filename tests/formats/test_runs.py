@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedstill import InputError
-from feedstill.formats.runs import read_run, strictly_decreasing, write_run
+from feedstill.formats.experiments.runs import read_run, strictly_decreasing, write_run
 from feedstill.model.run import Ranking, Run
 
 CLEAN = "1 Q0 b 1 2.5 x\n1 Q0 a 2 -1.25 x\n2 Q0 c 1 1e-3 x\n"
@@ -107,5 +107,5 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
 
 
 def test_run_files_need_no_pandas():
-    code = "import sys, feedstill.formats.runs, feedstill.formats.topics; print('pandas' in sys.modules)"
+    code = "import sys, feedstill.formats.experiments.runs, feedstill.formats.experiments.topics; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

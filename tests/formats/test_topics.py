@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedstill import InputError
-from feedstill.formats.topic_ids import match_topics
-from feedstill.formats.topics import read_topics
+from feedstill.formats.experiments.topic_ids import match_topics
+from feedstill.formats.experiments.topics import read_topics
 from feedstill.model.run import Topic
 
 TOPICS = [Topic("051", "R&D, café prices"), Topic("R102", "chess")]

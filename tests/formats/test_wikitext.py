@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedstill.formats.mediawiki import read_pages
-from feedstill.formats.wikitext import Site, parse_wikitext
+from feedstill.formats.mediawiki.dumps import read_pages
+from feedstill.formats.mediawiki.wikitext import Site, parse_wikitext
 
 ENGLISH = Site()
 GERMAN = Site("de", frozenset({"datei", "kategorie", "benutzer"}), "datei", "kategorie")

@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from feedstill.formats.topics import read_topics
+from feedstill.formats.experiments.topics import read_topics
 from feedstill.web.judgments import Judgments
 
 

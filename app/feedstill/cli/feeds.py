@@ -48,7 +48,7 @@ def _list(args: argparse.Namespace) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from feedstill.formats.opml import opml_document
+    from feedstill.formats.feeds.opml import opml_document
 
     subscriptions = live.list_subscriptions(args.index)
     if not subscriptions:

@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from feedstill.formats.runs import read_run, write_run
+    from feedstill.formats.experiments.runs import read_run, write_run
     from feedstill.retrieval.fusion import fuse_runs
 
     runs = [read_run(path) for path in args.runs]

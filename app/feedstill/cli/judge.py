@@ -51,8 +51,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from feedstill import Index, Searcher
     from feedstill.experiments.judging import make_pool, read_judgments, read_pool, unjudged
-    from feedstill.formats.runs import write_run
-    from feedstill.formats.topics import read_topics
+    from feedstill.formats.experiments.runs import write_run
+    from feedstill.formats.experiments.topics import read_topics
 
     topics, index = read_topics(args.topics), Index(args.index)
     if args.pool and args.pool.resolve() == args.qrels.resolve():

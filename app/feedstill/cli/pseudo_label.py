@@ -90,8 +90,8 @@ def _check(args: argparse.Namespace, has_rule: bool) -> None:
 
 
 def _read_judgments(path: Path, topic: str) -> Mapping[str, int]:
-    from feedstill.formats.qrels import read_qrels
-    from feedstill.formats.topic_ids import match_topics
+    from feedstill.formats.experiments.qrels import read_qrels
+    from feedstill.formats.experiments.topic_ids import match_topics
 
     qrels = read_qrels(path)
     if not (matched := match_topics([topic], qrels)):

@@ -61,7 +61,7 @@ def add_grid_search(parser: argparse.ArgumentParser) -> None:
 def grid_search_arguments(args: argparse.Namespace) -> dict[str, Any]:
     """What `tune` and `ablate` both take."""
     from feedstill import Searcher
-    from feedstill.formats.topics import read_topics
+    from feedstill.formats.experiments.topics import read_topics
 
     passed = ("qrels", "measure", "step", "folds", "seed", "fields", "hits", "threads")
     inputs = {"topics": read_topics(args.topics), "searcher": Searcher(args.index, args.wiki)}

@@ -97,7 +97,7 @@ def _emphasised(text: str, spans: list[tuple[int, int]]) -> str:
 
 
 def _write_opml(results: feedstill.Results, path: Path) -> None:
-    from feedstill.formats.opml import opml_document
+    from feedstill.formats.feeds.opml import opml_document
 
     with replacing(path) as scratch:
         scratch.write_text(opml_document(results.hits, f"Feeds about {results.query}"), encoding="utf-8")

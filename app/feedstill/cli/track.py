@@ -72,7 +72,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from feedstill.filtering.reading import as_they_arrive, in_batches, read_judge
-    from feedstill.formats.qrels import read_qrels
+    from feedstill.formats.experiments.qrels import read_qrels
 
     _check(args)
     settings = replace(tracking_options.tracker_settings(args), adapt=args.adapt)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from feedstill.corpus.identity import digest
-from feedstill.formats.documents import is_document, refuse_namesakes
+from feedstill.formats.documents.marked_up import is_document, refuse_namesakes
 from feedstill.formats.sources import parse_with_losses, read_records
 from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.files import replacing

@@ -16,8 +16,8 @@ from feedstill.experiments.experiment_file import load_experiment, save_experime
 from feedstill.experiments.measures import parse_measures
 from feedstill.experiments.settings import Experiment
 from feedstill.experiments.tables import ResultTable, summary_records, summary_table, to_csv
-from feedstill.formats.runs import read_run, write_run
-from feedstill.formats.topics import read_topics
+from feedstill.formats.experiments.runs import read_run, write_run
+from feedstill.formats.experiments.topics import read_topics
 from feedstill.model.run import Qrels, Run, Topic
 from feedstill.model.system import System
 from feedstill.support.errors import FeedstillError, PathArg

@@ -13,10 +13,10 @@ import numpy as np
 from feedstill.experiments.measures import Measure, parse_measures
 from feedstill.experiments.settings import DEFAULT_MEASURES, Correction, Test
 from feedstill.experiments.significance import TEST_NAMES, TIE, corrected, p_value
-from feedstill.formats.qrels import read_qrels
+from feedstill.formats.experiments.qrels import read_qrels
+from feedstill.formats.experiments.runs import read_run
+from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column, one_column_each
-from feedstill.formats.runs import read_run
-from feedstill.formats.topic_ids import match_topics
 from feedstill.model.run import Qrels, Ranking, Run
 from feedstill.support.arrays import Floats
 from feedstill.support.errors import FeedstillError, InputError, PathArg

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from feedstill.formats.qrels import read_qrels, write_qrels
+from feedstill.formats.experiments.qrels import read_qrels, write_qrels
+from feedstill.formats.experiments.runs import read_run
+from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column
-from feedstill.formats.runs import read_run
-from feedstill.formats.topic_ids import match_topics
 from feedstill.model.run import Qrels, Ranking, Run, Topic
 from feedstill.model.system import System
 from feedstill.support.errors import InputError, PathArg

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from feedstill.experiments.evaluation import Evaluation, evaluate
 from feedstill.experiments.tables import ResultTable, per_topic_table
-from feedstill.formats.topic_ids import match_topics
+from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.model.run import Qrels, Run, Topic
 from feedstill.support.arrays import Floats
 

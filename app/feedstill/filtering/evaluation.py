@@ -8,8 +8,8 @@ import numpy as np
 
 from feedstill.filtering.calibration import posterior
 from feedstill.filtering.tracker import Verdicts
+from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column_each
-from feedstill.formats.topic_ids import match_topics
 from feedstill.model.run import Qrels
 from feedstill.support.arrays import Bools, Floats
 from feedstill.support.errors import FeedstillError

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from feedstill.formats.experiments.runs import read_run
+from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column, one_column_each, read_table
-from feedstill.formats.runs import read_run
-from feedstill.formats.topic_ids import match_topics
 from feedstill.model.feed import Skipped
 from feedstill.model.run import Ranking
 from feedstill.model.system import AnalyzerSettings, System

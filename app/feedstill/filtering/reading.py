@@ -11,10 +11,10 @@ from xxhash import xxh3_64_hexdigest
 from feedstill.filtering.past import Past
 from feedstill.filtering.topic import Document, TrackedTopic
 from feedstill.filtering.tracker import Judge
-from feedstill.formats.qrels import read_qrels
+from feedstill.formats.experiments.qrels import read_qrels
+from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column
 from feedstill.formats.sources import read_fetches
-from feedstill.formats.topic_ids import match_topics
 from feedstill.model.feed import Entry, Skipped
 from feedstill.support.errors import InputError, PathArg
 

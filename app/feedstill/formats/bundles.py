@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from feedstill.formats.charsets import decode_download
 from feedstill.formats.compression import DAMAGE
 from feedstill.formats.dates import parse_date
-from feedstill.formats.documents import parse_html, parse_trec_text
-from feedstill.formats.feeds import parse_feed
+from feedstill.formats.documents.marked_up import parse_html, parse_trec_text
+from feedstill.formats.feeds.parsing import parse_feed
 from feedstill.formats.markup import tidy, title_to_text
 from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Record
 from feedstill.formats.roots import FEED_ROOTS, find_root

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from feedstill.formats.bundles import FIRST_RECORD
 from feedstill.formats.compression import DAMAGE, open_binary
 from feedstill.formats.containers import Member
-from feedstill.formats.json_documents import is_json_feed
+from feedstill.formats.documents.json_documents import is_json_feed
 from feedstill.formats.records import Kind
 from feedstill.formats.roots import FEED_ROOTS, HEAD_BYTES, find_root, why_not_a_feed
 from feedstill.formats.text import decode

@@ -13,14 +13,15 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from feedstill.formats import bundles, json_documents
+from feedstill.formats import bundles
 from feedstill.formats.charsets import decode_download
 from feedstill.formats.compression import describe_damage
 from feedstill.formats.containers import ARCHIVE_DAMAGE, STANDARD_INPUT, Member, list_files, unpack
 from feedstill.formats.dates import parse_date
-from feedstill.formats.documents import document, parse_html, parse_newsitem, refuse_namesakes
-from feedstill.formats.feed_ids import without_spaces
-from feedstill.formats.feeds import parse_feed
+from feedstill.formats.documents import json_documents
+from feedstill.formats.documents.marked_up import document, parse_html, parse_newsitem, refuse_namesakes
+from feedstill.formats.feeds.ids import without_spaces
+from feedstill.formats.feeds.parsing import parse_feed
 from feedstill.formats.kinds import DOCUMENT_SUFFIXES, holds_feeds, is_feed, kind_of
 from feedstill.formats.markup import tidy
 from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Record

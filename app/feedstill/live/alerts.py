@@ -75,7 +75,7 @@ def reporting_alerts(index_dir: PathArg, names: Sequence[str] = ()) -> Iterator[
 
 def alerts_feed(index_dir: PathArg, names: Sequence[str] = ()) -> str:
     """The alerts of the named watches, or of all, as an Atom document, newest first."""
-    from feedstill.formats.atom import AtomEntry, atom_document
+    from feedstill.formats.feeds.atom_output import AtomEntry, atom_document
 
     with reading(index_dir) as database:
         rows = watch_rows(database, names)

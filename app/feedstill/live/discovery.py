@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 from lxml import etree
 
 from feedstill.formats.addresses import feed_address, without_credentials
-from feedstill.formats.opml import Outline, is_opml, parse_opml
+from feedstill.formats.feeds.opml import Outline, is_opml, parse_opml
 from feedstill.formats.text import decode
 from feedstill.model.feed import Skipped
 

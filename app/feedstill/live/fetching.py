@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import xxhash
 
 from feedstill.formats.addresses import feed_address, without_credentials
-from feedstill.formats.opml import Outline, read_opml
+from feedstill.formats.feeds.opml import Outline, read_opml
 from feedstill.live.background import download_all
 from feedstill.live.discovery import discover
 from feedstill.live.hosts import Network

@@ -47,7 +47,7 @@ class Intake:
 
     def parse(self, state: FeedState, received: Received) -> None:
         """Raises InputError if the body is no feed."""
-        from feedstill.formats.feeds import parse_feed
+        from feedstill.formats.feeds.parsing import parse_feed
 
         body = _without_tokens(_without_tokens(received.body or b"", state.given_url), received.url)
         url = without_credentials(received.permanent_url)

@@ -7,8 +7,8 @@ from itertools import count
 from urllib.parse import SplitResult, urlsplit
 
 from feedstill.formats.addresses import without_credentials
-from feedstill.formats.feed_ids import derive_feed_id
-from feedstill.formats.opml import Outline
+from feedstill.formats.feeds.ids import derive_feed_id
+from feedstill.formats.feeds.opml import Outline
 from feedstill.live.subscriptions import FeedState
 
 _PARTS = re.compile(r"(?:\w+://)?(?:[^/?#]*@)?([^/?#]*?)(?::80|:443)?(?=[/?#]|$)/?([^#]*)")

@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from feedstill.formats.topic_ids import match_topics
+from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.model.run import Ranking, Run
 from feedstill.model.system import FusionMethod, Normalisation
 from feedstill.support.arrays import Bools, Floats

@@ -7,7 +7,7 @@ import msgspec
 from filelock import FileLock
 
 from feedstill.experiments.judging import read_judgments, record_judgment
-from feedstill.formats.topics import read_topics
+from feedstill.formats.experiments.topics import read_topics
 from feedstill.model.run import Topic
 from feedstill.support.errors import FeedstillError
 from feedstill.support.files import replacing

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader
 from starlette.responses import HTMLResponse, RedirectResponse
 
 from feedstill.formats.addresses import shareable
-from feedstill.formats.opml import ListedFeed
+from feedstill.formats.feeds.opml import ListedFeed
 from feedstill.web import wording
 from feedstill.web.parameters import MAX_HITS, MAX_QUERY_LENGTH, address
 from feedstill.web.timeline import timelines

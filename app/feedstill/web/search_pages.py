@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form
 from starlette.responses import HTMLResponse, Response
 
 from feedstill import Results
-from feedstill.formats.opml import opml_document
+from feedstill.formats.feeds.opml import opml_document
 from feedstill.formats.rows import one_column
 from feedstill.retrieval.systems import preset_names, preset_summary
 from feedstill.web.parameters import Hits, QueryText, ReturnAddress, SearchInAddress, Verdict

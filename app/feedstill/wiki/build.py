@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 import xxhash
 
-from feedstill.formats.mediawiki import Page, read_pages
+from feedstill.formats.mediawiki.dumps import Page, read_pages
 from feedstill.index.analysis import get_analyzer
 from feedstill.index.lucene_writing import join_indexes
 from feedstill.index.storage import folder_name, has_index, own_folders, publish, writing

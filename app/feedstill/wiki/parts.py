@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from feedstill.formats.mediawiki import Page
-from feedstill.formats.wikitext import parse_wikitext
+from feedstill.formats.mediawiki.dumps import Page
+from feedstill.formats.mediawiki.wikitext import parse_wikitext
 from feedstill.index.analysis import get_analyzer
 from feedstill.index.lucene_writing import write_index
 from feedstill.model.system import AnalyzerSettings

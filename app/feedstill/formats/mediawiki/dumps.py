@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 from lxml import etree
 
 from feedstill.formats.compression import DAMAGE, open_binary
-from feedstill.formats.wikitext import Site
+from feedstill.formats.mediawiki.wikitext import Site
 from feedstill.support.errors import InputError
 from feedstill.support.workers import Workers
 

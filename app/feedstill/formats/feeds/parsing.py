@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from lxml import etree
 
-from feedstill.formats.broken_feeds import count_entries, mend_characters, mend_ending, read_with_feedparser
 from feedstill.formats.charsets import decode_download
-from feedstill.formats.drafts import Reading, to_fetch
-from feedstill.formats.json_feeds import read_json_feed
+from feedstill.formats.feeds.broken import count_entries, mend_characters, mend_ending, read_with_feedparser
+from feedstill.formats.feeds.drafts import Reading, to_fetch
+from feedstill.formats.feeds.json_feed import read_json_feed
+from feedstill.formats.feeds.xml_feed import read_xml_feed
 from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE
 from feedstill.formats.roots import FEED_ROOTS, find_root, why_not_a_feed
-from feedstill.formats.xml_feeds import read_xml_feed
 from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import InputError
 

@@ -13,7 +13,7 @@ from feedstill.formats.addresses import without_credentials
 from feedstill.formats.compression import describe_damage, stream_of
 from feedstill.formats.containers import ARCHIVE_DAMAGE
 from feedstill.formats.dates import from_number, parse_date
-from feedstill.formats.documents import document
+from feedstill.formats.documents.marked_up import document
 from feedstill.formats.markup import tidy
 from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Record
 from feedstill.formats.text import decode

@@ -5,7 +5,7 @@ import re
 from html import escape
 from typing import Any
 
-from feedstill.formats.drafts import Draft, Marked
+from feedstill.formats.feeds.drafts import Draft, Marked
 from feedstill.formats.markup import REFERENCE, html_to_text, resolve, tidy, title_to_text
 
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from feedstill.formats.drafts import Draft, Reading
+from feedstill.formats.feeds.drafts import Draft, Reading
 from feedstill.formats.markup import html_to_text, tidy
 
 _ITEMS = re.compile(r'"items"\s*+:\s*+\[')

@@ -9,7 +9,7 @@ from html import escape
 from lxml import etree
 
 from feedstill.formats.charsets import decode_download
-from feedstill.formats.drafts import Draft, Marked
+from feedstill.formats.feeds.drafts import Draft, Marked
 from feedstill.formats.markup import html_to_text, tidy, title_to_text
 
 type Element = etree._Element

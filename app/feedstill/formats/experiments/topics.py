@@ -5,9 +5,9 @@ import json
 import re
 from collections.abc import Iterator
 
+from feedstill.formats.experiments.topic_rows import COLUMNS, Found, topics_in_rows
 from feedstill.formats.rows import name_columns
 from feedstill.formats.text import MAX_LIST_BYTES, read_text
-from feedstill.formats.topic_rows import COLUMNS, Found, topics_in_rows
 from feedstill.model.run import TOPIC_FIELDS, Topic
 from feedstill.support.errors import InputError, PathArg
 

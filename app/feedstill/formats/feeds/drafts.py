@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from feedstill.formats.addresses import without_credentials
 from feedstill.formats.dates import parse_date
-from feedstill.formats.feed_ids import derive_feed_id
+from feedstill.formats.feeds.ids import derive_feed_id
 from feedstill.formats.markup import tidy
 from feedstill.model.feed import Entry, Fetch
 

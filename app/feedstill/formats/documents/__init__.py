@@ -1,0 +1,1 @@
+"""Plain documents, in markup, JSON or tables."""
