@@ -107,5 +107,7 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
 
 
 def test_run_files_need_no_pandas():
-    code = "import sys, feedstill.formats.experiments.runs, feedstill.formats.experiments.topics; print('pandas' in sys.modules)"
+    code = (
+        "import sys; from feedstill.formats.experiments import runs, topics; print('pandas' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -53,6 +53,7 @@ class Verdicts:
                 scores.round(5).tolist(),
                 posterior(scores, self.priors[part][rows, columns]).round(8).tolist(),
                 self.accepted[part][rows, columns].tolist(),
+                strict=True,
             )
         )
 

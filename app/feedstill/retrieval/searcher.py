@@ -188,7 +188,7 @@ class Searcher:
         features = self._pipeline.score(plan, hits)
         feeds, scores = features.top(plan.system.weights, hits + 1)
         feeds, scores = feeds[feeds != leave_out][:hits], scores[feeds != leave_out][:hits]
-        shares = list(map(features.shares, feeds.tolist(), scores.tolist()))
+        shares = list(map(features.shares, feeds.tolist(), scores.tolist(), strict=True))
         found = describe(self.index, plan, feeds, scores, shares, entries)
         notice = _NO_MATCH if not found else None if features.any_word_matches else _BY_MEANING
         return Results(text, plan.system.name, found, _expansions(plan), notice)
