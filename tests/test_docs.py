@@ -9,7 +9,7 @@ import pytest
 
 import feedstill
 from feedstill.cli.main import COMMANDS, build_parser
-from feedstill.model.system import Settings
+from feedstill.model.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
@@ -81,7 +81,7 @@ def test_every_public_name_is_in_the_reference():
 
 
 def test_every_setting_is_in_the_reference():
-    kinds = [kind for kind in Settings.__subclasses__() if kind.__module__ == Settings.__module__]
+    kinds = [kind for kind in Settings.__subclasses__() if kind.__module__.startswith("feedstill.model")]
     keys = {field.name for kind in kinds for field in msgspec.structs.fields(kind)}
     assert "mu" in keys and unmentioned(keys, "methods.md") == []
 

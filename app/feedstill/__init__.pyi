@@ -27,6 +27,7 @@ from .index.build import remove_feeds as remove_feeds
 from .index.manifest import index_info as index_info
 from .index.reader import Index as Index
 from .index.writer import BuildReport as BuildReport
+from .model.analyzer import AnalyzerSettings as AnalyzerSettings
 from .model.feed import Entry as Entry
 from .model.feed import Fetch as Fetch
 from .model.results import Hit as Hit
@@ -35,7 +36,6 @@ from .model.run import Qrels as Qrels
 from .model.run import Ranking as Ranking
 from .model.run import Run as Run
 from .model.run import Topic as Topic
-from .model.system import AnalyzerSettings as AnalyzerSettings
 from .model.system import System as System
 from .retrieval.fusion import fuse_runs as fuse_runs
 from .retrieval.searcher import Searcher as Searcher

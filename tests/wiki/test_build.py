@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from tests.wiki.dumps import article, dump, redirect
 
-from feedstill.model.system import AnalyzerSettings, Scoring
+from feedstill.model.analyzer import AnalyzerSettings
+from feedstill.model.system import Scoring
 from feedstill.support.errors import DamagedIndexError, FeedstillError, InputError
 from feedstill.wiki import build
 from feedstill.wiki.build import build_wiki

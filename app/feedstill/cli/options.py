@@ -7,7 +7,7 @@ from typing import get_args
 
 import msgspec
 
-from feedstill.model.system import AnalyzerSettings, Stemmer
+from feedstill.model.analyzer import AnalyzerSettings, Stemmer
 
 DEFAULT_INDEX = Path("indexes/default")
 

@@ -9,7 +9,7 @@ from feedstill import filtering
 from feedstill.cli import options
 from feedstill.cli.terminal import notice
 from feedstill.filtering.settings import ModelName, Pairs, TrackerSettings
-from feedstill.model.system import AnalyzerSettings
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.errors import InputError
 
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")

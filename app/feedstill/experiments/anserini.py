@@ -14,8 +14,8 @@ import numpy as np
 
 from feedstill.index.analysis import fold_accents, get_analyzer
 from feedstill.index.jvm import anserini_jar, java_program
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.run import Ranking, Run, Topic
-from feedstill.model.system import AnalyzerSettings
 from feedstill.support.errors import FeedstillError
 from feedstill.support.files import remove, replacing
 

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from feedstill.model.system import Count, Settings
+from feedstill.model.settings import Settings
+from feedstill.model.system import Count
 
 DEFAULT_MEASURES = ("MAP", "R-prec", "P@10")
 

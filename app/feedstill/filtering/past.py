@@ -15,7 +15,7 @@ from feedstill.filtering.spelling import spellings
 from feedstill.filtering.topic import Document
 from feedstill.formats.rows import one_column
 from feedstill.index.analysis import GAP, get_analyzer
-from feedstill.model.system import AnalyzerSettings
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.arrays import Bools, Floats, Ints
 from feedstill.support.errors import FeedstillError
 

@@ -10,9 +10,10 @@ import numpy as np
 from feedstill.formats.experiments.runs import read_run
 from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column, one_column_each, read_table
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.feed import Skipped
 from feedstill.model.run import Ranking
-from feedstill.model.system import AnalyzerSettings, System
+from feedstill.model.system import System
 from feedstill.support.errors import FeedstillError, InputError, PathArg
 from feedstill.support.files import replacing
 

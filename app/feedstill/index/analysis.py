@@ -12,8 +12,8 @@ import numpy as np
 
 from feedstill.index.chunks import number_chunks, substitute
 from feedstill.index.jvm import JavaObject, bridge, java_class
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.query import Words
-from feedstill.model.system import AnalyzerSettings
 from feedstill.support.arrays import Ints, starts_of
 from feedstill.support.errors import FeedstillError
 

@@ -12,8 +12,8 @@ from feedstill.formats.sources import find_files
 from feedstill.index.manifest import read_feed_manifest
 from feedstill.index.storage import folder_name
 from feedstill.index.writer import BuildReport, open_writer, with_settings
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.feed import Fetch
-from feedstill.model.system import AnalyzerSettings
 from feedstill.support.errors import FeedstillError, PathArg
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from feedstill.index.storage import MANIFEST, Manifest, damaged_files, has_index, read_manifest
-from feedstill.model.system import AnalyzerSettings
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.errors import DamagedIndexError, PathArg
 
 RECORD = "feeds.jsonl"

@@ -12,7 +12,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from feedstill.model.system import AnalyzerSettings
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.errors import DamagedIndexError, FeedstillError
 from feedstill.support.files import flush_to_disk, remove, replacing, sole_writer
 

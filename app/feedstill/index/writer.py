@@ -35,8 +35,8 @@ from feedstill.index.manifest import (
 )
 from feedstill.index.parts import PartSummary, PartTask, build_part
 from feedstill.index.storage import damaged_files, folder_name, has_index, own_folders, publish, writing
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.feed import Skipped
-from feedstill.model.system import AnalyzerSettings
 from feedstill.support.errors import DamagedIndexError, FeedstillError, PathArg
 from feedstill.support.files import flush_to_disk, remove
 from feedstill.support.progress import show_progress

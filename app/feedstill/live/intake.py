@@ -15,8 +15,8 @@ from feedstill.index.storage import has_index
 from feedstill.live.responses import Received
 from feedstill.live.roster import Roster, address_key
 from feedstill.live.subscriptions import FeedState, save_states
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.feed import Fetch, Skipped
-from feedstill.model.system import AnalyzerSettings
 from feedstill.support.errors import PathArg
 
 BATCH_BYTES = 64 << 20

@@ -9,7 +9,7 @@ import numpy as np
 from feedstill.filtering import Document, Past, SmallPastError, TrackedTopic, Tracker, TrackerSettings
 from feedstill.index.analysis import get_analyzer
 from feedstill.live.likeness import Likeness, Wording
-from feedstill.model.system import AnalyzerSettings
+from feedstill.model.analyzer import AnalyzerSettings
 
 SMALLEST_PAST = 150
 """Off-topic entries that the tracker needs in order to set a threshold."""

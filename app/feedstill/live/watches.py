@@ -12,7 +12,7 @@ from feedstill.filtering.topic import Document, TrackedTopic
 from feedstill.index.manifest import read_feed_manifest
 from feedstill.index.storage import has_index
 from feedstill.live.database import reading, transaction
-from feedstill.model.system import AnalyzerSettings
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.errors import FeedstillError, PathArg
 
 LOWEST_FALSE_ALARM = 0.0001

@@ -2,29 +2,18 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
+
+from feedstill.model.analyzer import AnalyzerSettings
+from feedstill.model.settings import Settings
 
 Weight = Annotated[float, Meta(ge=0, le=1e9)]
 Positive = Annotated[float, Meta(gt=0, le=1e9)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
 
-Stemmer = Literal["default", "porter", "porter2", "krovetz", "none"]
 FusionMethod = Literal["combsum", "combmnz", "rrf"]
 Normalisation = Literal["minmax", "zscore", "sum", "rank", "none"]
-
-
-class Settings(Struct, frozen=True, forbid_unknown_fields=True):
-    """Immutable, and strict about misspelt keys."""
-
-
-class AnalyzerSettings(Settings, frozen=True):
-    language: str = "en"
-    stemmer: Stemmer = "default"
-    """`default` is the language's own: Porter's for English."""
-    fold_accents: bool = True
-    letters_only: bool = False
-    """Delete digits, and split words at every punctuation mark."""
 
 
 class Scoring(Settings, frozen=True):

@@ -14,7 +14,7 @@ from feedstill.formats.mediawiki.dumps import Page, read_pages
 from feedstill.index.analysis import get_analyzer
 from feedstill.index.lucene_writing import join_indexes
 from feedstill.index.storage import folder_name, has_index, own_folders, publish, writing
-from feedstill.model.system import AnalyzerSettings
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.errors import DamagedIndexError, FeedstillError, InputError, PathArg
 from feedstill.support.files import remove
 from feedstill.support.progress import show_progress

@@ -11,7 +11,7 @@ from feedstill.formats.mediawiki.dumps import Page
 from feedstill.formats.mediawiki.wikitext import parse_wikitext
 from feedstill.index.analysis import get_analyzer
 from feedstill.index.lucene_writing import write_index
-from feedstill.model.system import AnalyzerSettings
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.arrays import Ints
 
 PAGE = np.dtype(
