@@ -56,7 +56,8 @@ def add_watch(
     topic = msgspec.json.encode(TrackedTopic(name, query, documents)).decode()
     with transaction(index_dir, create=True) as database:
         added = database.execute(
-            "INSERT OR IGNORE INTO watches VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO watches (name, uuid, topic, false_alarm, created, revision) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
             (
                 name,
                 str(uuid.uuid4()),
