@@ -3,6 +3,7 @@
 import re
 import secrets
 import unicodedata
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -34,7 +35,15 @@ class Tokens:
     terms: list[str]
     """Distinct, and `terms[GAP]` is the empty string."""
     numbers: Ints
+    """One for each position."""
     starts: Ints
+    stopwords: Ints
+    """For each `GAP` in `numbers`, a positive hash of its word, so that a phrase can tell stopwords apart."""
+    joined: Ints
+    """Further terms that lie over positions, as `wifi` does over `wi` `fi`. They add nothing to a length.
+
+    Each row is (first position, last position, term number), and they ascend by first position.
+    """
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -82,7 +91,12 @@ class Analyzer:
         symbols = [n for n, line in enumerate(analysed) if not line and not any(map(str.isalnum, chunks[n]))]
         pieces = np.delete(pieces, starts_of(sizes)[symbols])
         sizes[symbols] = 0
-        return Tokens(list(places), *substitute(numbers, starts, pieces, starts_of(sizes)))
+        gaps = np.flatnonzero(pieces == GAP)
+        owners = np.searchsorted(starts_of(sizes), gaps, "right") - 1
+        pieces[gaps] = [-(zlib.crc32(chunks[n].lower().encode()) >> 1 | 1) for n in owners.tolist()]
+        stream, starts = substitute(numbers, starts, pieces, starts_of(sizes))
+        joined = np.empty((0, 3), np.int64)
+        return Tokens(list(places), np.maximum(stream, GAP), starts, -stream[stream < 0], joined)
 
     def check(self) -> None:
         """Raises now what the first use would raise."""
