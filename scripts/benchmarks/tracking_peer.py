@@ -36,7 +36,7 @@ def main(past_file: Path, examples_file: Path, stream_file: Path, output_file: P
 
     topics = list(examples)
     with stream_file.open("rb") as stream, output_file.open("w") as output:
-        for batch in batched(map(json.loads, stream), 4096):
+        for batch in batched(map(json.loads, stream), 4096, strict=False):
             scores = (vectorizer.transform(each["contents"] for each in batch) @ weights - mean) / deviation
             accepted = scores > thresholds
             for row, column in np.argwhere(accepted | every).tolist():

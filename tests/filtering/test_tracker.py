@@ -86,7 +86,11 @@ def test_neither_batches_nor_later_documents_change_a_decision(world, adapt, jud
 
     def decide(documents, size):
         tracker = Tracker(world.past, topics, TrackerSettings(adapt=adapt))
-        return [each for batch in batched(documents, size) for each in tracker.decide(batch, True, judge)]
+        return [
+            each
+            for batch in batched(documents, size, strict=False)
+            for each in tracker.decide(batch, True, judge)
+        ]
 
     whole = decide(stream, 1000)
     assert decide(stream, 7) == whole

@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from msgspec import Struct
 from msgspec.structs import replace
 
-from feedstill.corpus.identity import Marks, combine, has_something_in_common, is_same, signatures
+from feedstill.corpus.identity import (
+    Marks,
+    combine,
+    has_something_in_common,
+    identify,
+    is_same,
+    marks_of,
+    signatures,
+)
 from feedstill.corpus.records import StoredEntry, StoredFeed, entry_order
 from feedstill.model.feed import Entry, Fetch
 
@@ -34,8 +42,6 @@ class Version(Struct, gc=False):
 @dataclass(frozen=True)
 class Change:
     line: StoredFeed
-    marks: list[Marks]
-    """Those of `line.entries`."""
     new_entries: int
     edited_entries: int
 
@@ -46,15 +52,10 @@ def fetch_time(fetch: Fetch) -> int | None:
     return max(filter(None, (entry.updated or entry.published for entry in fetch.entries)), default=None)
 
 
-def merge(
-    header: StoredFeed | None,
-    stored: Iterable[Version],
-    fetches: Sequence[tuple[Fetch, list[Marks]]],
-    revision: int,
-) -> Change | None:
-    """`header` and `stored` are what the index holds. Where times don't tell, the later fetch is newer."""
-    entries = _Entries(stored, revision, backlog=header is None)
-    timed = sorted(((fetch_time(f), f, marks) for f, marks in fetches), key=lambda each: each[0] or 0)
+def merge(header: StoredFeed | None, fetches: Sequence[Fetch], revision: int) -> Change | None:
+    """`header` is the feed as the index holds it. Where times don't tell, the later fetch is newer."""
+    entries = _Entries(map(_version, header.entries if header else ()), revision, backlog=header is None)
+    timed = sorted(((fetch_time(f), f, identify(f)) for f in fetches), key=lambda each: each[0] or 0)
     for time, fetch, marks in timed:
         entries.add(fetch, marks, time)
 
@@ -77,7 +78,6 @@ def merge(
             entries=tuple(entry for entry, _ in changed),
             replaces=tuple(f"{old.key:016x}" for old, _ in replaced),
         ),
-        [version.marks for _, version in changed],
         new_entries=len(changed) - len(replaced),
         edited_entries=sum((old.title, old.text) != (new.title, new.text) for old, new in replaced),
     )
@@ -142,6 +142,12 @@ class _Entries:
                 if free and is_same(version.marks, marks, guid_is_unique):
                     return version
         return None
+
+
+def _version(entry: StoredEntry) -> Version:
+    marks = marks_of(entry, int(entry.id, 16))
+    history = entry.first_seen, entry.revision, entry.position, entry.backlog
+    return Version(marks, entry.as_of, entry.updated, *history, stored=marks)
 
 
 def _is_before(time: int | None, other: int | None) -> bool:

@@ -18,6 +18,8 @@ LUCENE_ENTRIES = "lucene-entries"
 
 class FeedManifest(Manifest, frozen=True, kw_only=True):
     kind: str = "feed"
+    uuid: str = ""
+    """Tells this index from any other, through updates and rebuilds."""
     sample_size: int = 100
     seed: int = 0
     revision: int = 0

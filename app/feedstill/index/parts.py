@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from feedstill.corpus.identity import Marks, digest, identify, marks_of
-from feedstill.corpus.merge import Change, Version, merge
+from feedstill.corpus.identity import digest
+from feedstill.corpus.merge import Change, merge
 from feedstill.corpus.records import ENTRIES_KEY, StoredFeed, decode_feed, encode_feed, replay
 from feedstill.corpus.sampling import draw_sample
 from feedstill.corpus.spill import Piece, decode_fetch, read_pieces
@@ -22,7 +22,6 @@ from feedstill.support.arrays import Ints, Records, starts_of
 from feedstill.support.files import replacing
 
 SEGMENT = "segment"
-_MARKS = ("key", "guid", "link", "title", "text")
 
 
 @dataclass(frozen=True)
@@ -61,44 +60,16 @@ def build_part(task: PartTask) -> PartSummary:
 
 def _replay(task: PartTask) -> Iterator[Change]:
     for pieces in task.feeds:
-        feed = replay(map(decode_feed, read_pieces(pieces)))
-        yield Change(feed, [marks_of(entry, int(entry.id, 16)) for entry in feed.entries], 0, 0)
+        yield Change(replay(map(decode_feed, read_pieces(pieces))), 0, 0)
 
 
 def _merge(task: PartTask, index: Index | None) -> Iterator[Change]:
-    feeds = [[(f, identify(f)) for f in map(decode_fetch, read_pieces(pieces))] for pieces in task.feeds]
-    headers: dict[str, StoredFeed] = {}
-    stored: dict[str, list[Version]] = {}
-    if index is not None:
-        found = (index.find_feed(fetches[0][0].feed_id) for fetches in feeds)
-        numbers = np.array([number for number in found if number is not None], np.int64)
-        headers = {header.id: header for header in index.headers(numbers)}
-        stored = _stored_versions(index, numbers, [m for fetches in feeds for _, ms in fetches for m in ms])
-    for fetches in feeds:
-        id = fetches[0][0].feed_id
-        if change := merge(headers.get(id), stored.get(id, []), fetches, task.settings.revision):
+    for pieces in task.feeds:
+        fetches = list(map(decode_fetch, read_pieces(pieces)))
+        id = fetches[0].feed_id
+        stored = index.feed(id) if index and index.find_feed(id) is not None else None
+        if change := merge(stored, fetches, task.settings.revision):
             yield change
-
-
-def _stored_versions(index: Index, feeds: Ints, incoming: list[Marks]) -> dict[str, list[Version]]:
-    """Only the entries that share some mark with an incoming one, so that the cost is that of the news."""
-    extents = index.entries_of(feeds)
-    rows = index.rows(extents)
-    alike = np.zeros(len(rows), bool)
-    for name in _MARKS:
-        wanted = np.sort(np.array([0, *(getattr(marks, name) for marks in incoming)], np.uint64))
-        column = rows[name]
-        alike |= (wanted[np.searchsorted(wanted, column) % len(wanted)] == column) & (column != 0)
-    versions: dict[str, list[Version]] = {}
-    names = [*_MARKS, "date", "as_of", "updated", "first_seen", "revision", "position", "backlog"]
-    for feed, row in zip(
-        index.catalog.extent_feeds[extents[alike]], rows[alike][names].tolist(), strict=True
-    ):
-        values = [None if value == UNKNOWN_TIME else value for value in row]
-        marks = Marks(*values[:6])  # type: ignore[arg-type]
-        version = Version(marks, *values[6:], stored=marks)  # type: ignore[arg-type, misc]
-        versions.setdefault(index.feed_ids[feed], []).append(version)
-    return versions
 
 
 def _write_part(folder: Path, changes: list[Change], settings: FeedManifest, index: Index | None) -> None:
@@ -130,10 +101,12 @@ def _write_record(path: Path, changes: list[Change]) -> Records:
                     (*marks, *[UNKNOWN_TIME] * 4, start, header_size, 0, 0, 0, 0, slot + field, False)
                 )
             offset = start + header_size + len(ENTRIES_KEY)
-            for entry, m, size in zip(feed.entries, change.marks, sizes, strict=True):
-                times = (time(m.date), time(entry.as_of), time(entry.updated), time(entry.first_seen))
+            for entry, size in zip(feed.entries, sizes, strict=True):
+                times = (time(entry.date), time(entry.as_of), time(entry.updated), time(entry.first_seen))
                 place = (offset, size, entry.revision, entry.position, 0, 0, slot + ENTRY, entry.backlog)
-                rows.append((m.key, m.guid, m.link, m.title, m.text, *times, *place))
+                rows.append(
+                    (int(entry.id, 16), 0, 0, digest(entry.title), digest(entry.text), *times, *place)
+                )
                 offset += size + 1
             start += file.write(line)
     return np.array(rows, ROW)

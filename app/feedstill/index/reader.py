@@ -2,7 +2,7 @@
 
 import mmap
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -15,8 +15,9 @@ from feedstill.index.analysis import fold_accents, get_analyzer
 from feedstill.index.catalog import Catalog
 from feedstill.index.counting import TermCounter
 from feedstill.index.lucene import LuceneIndex
-from feedstill.index.manifest import LUCENE_FEEDS, RECORD, check_files, read_feed_manifest
+from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, RECORD, check_files, read_feed_manifest
 from feedstill.index.segment import ENTRY, ROW, Segment, unpack_strings
+from feedstill.model.system import Scoring
 from feedstill.support.arrays import Ints, Records, ranges
 from feedstill.support.errors import DamagedIndexError, FeedstillError, PathArg
 from feedstill.support.files import replacing
@@ -72,6 +73,23 @@ class Index:
             if self.is_current():
                 raise
             return None
+
+    def best_feeds(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> Ints:
+        """The numbers, ascending, of the feeds that Lucene ranks best for a weighted bag of terms."""
+        assert self.lucene_feeds is not None
+        return np.unique(self.catalog.line_feeds[self.lucene_feeds.search(weights, scoring, count)])
+
+    def best_entries(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> Ints:
+        """The same for the sampled entries."""
+        return np.sort(self._sampled[self._lucene_entries.search(weights, scoring, count)])
+
+    @cached_property
+    def _sampled(self) -> Ints:
+        return np.flatnonzero(self.catalog.extent_draws)
+
+    @cached_property
+    def _lucene_entries(self) -> LuceneIndex:
+        return LuceneIndex(self.path / self.manifest.catalog / LUCENE_ENTRIES)
 
     def find_feed(self, feed_id: str) -> int | None:
         number = bisect_left(self.feed_ids, feed_id)

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from uuid import uuid4
 
 import msgspec
 import numpy as np
@@ -107,7 +108,7 @@ def _discard_work(directory: Path, folders: set[Path]) -> None:
 class Writer:
     def __init__(self, directory: Path, workers: Callable[[], Workers], remote: bool, progress: bool) -> None:
         self.directory, self._workers, self._remote, self._progress = directory, workers, remote, progress
-        self.manifest = FeedManifest(analyzer=AnalyzerSettings())
+        self.manifest = FeedManifest(analyzer=AnalyzerSettings(), uuid=uuid4().hex)
 
     def open(self, **settings: object) -> None:
         if has_index(self.directory):

@@ -84,7 +84,7 @@ def _match(index: feedstill.Index, watches: Sequence[_Due]) -> list[_Matches]:
     sample = np.sort(np.random.default_rng(0).choice(earlier, min(len(earlier), watches[0].past_size), False))
     past = Texts([_text(entry) for entry in index.entries(sample)], index.manifest.analyzer)
     matchers = [Matcher(watch.topic, watch.false_alarm, past) for watch in watches]
-    for entries in batched(_without_history(index, news), _BATCH):
+    for entries in batched(_without_history(index, news), _BATCH, strict=False):
         texts = Texts(list(map(_text, entries)), index.manifest.analyzer)
         for matches, matcher in zip(found, matchers, strict=True):
             matches += [(entries[row], score) for row, score in matcher.matches(texts).items()]

@@ -142,7 +142,7 @@ class Searcher:
             processes = min(count - own_threads, len(topics) // _TOPICS_PER_PROCESS)
             starting = start_threads(count, processes, partial(rank_all, texts[:4]))
         with starting as workers:
-            batches = workers.map(rank_all, batched(texts, _TOPICS_PER_TASK))
+            batches = workers.map(rank_all, batched(texts, _TOPICS_PER_TASK, strict=False))
             ranked = show_progress(
                 chain.from_iterable(batches), "Ranking", total=len(texts), enabled=progress
             )
