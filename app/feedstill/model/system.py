@@ -5,12 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from feedstill.model.analyzer import AnalyzerSettings
-from feedstill.model.settings import Settings
-
-Weight = Annotated[float, Meta(ge=0, le=1e9)]
-Positive = Annotated[float, Meta(gt=0, le=1e9)]
-Share = Annotated[float, Meta(ge=0, le=1)]
-Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
+from feedstill.model.settings import Count, Positive, Settings, Share, Weight
 
 FusionMethod = Literal["combsum", "combmnz", "rrf"]
 Normalisation = Literal["minmax", "zscore", "sum", "rank", "none"]

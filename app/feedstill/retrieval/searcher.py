@@ -15,6 +15,7 @@ from feedstill.model.query import Query, Term
 from feedstill.model.query_syntax import format_query, parse_query
 from feedstill.model.results import Expansions, Results
 from feedstill.model.run import Ranking, Run, Topic
+from feedstill.model.settings import Count, checked
 from feedstill.model.system import Feedback, Fusion, Scoring, System
 from feedstill.retrieval.candidates import prunes
 from feedstill.retrieval.evidence import describe
@@ -170,8 +171,7 @@ class Searcher:
         return self._pipeline.score(self._pipeline.plan(query, self.check(system)), 1)
 
     def _rank(self, query: str | Query, system: System, hits: int, without: Collection[str] = ()) -> Ranking:
-        if hits < 1:
-            raise FeedstillError("ask for at least one hit")
+        hits = checked("hits", hits, Count)
         if (fusion := system.fusion) is None:
             return self._pipeline.score(self._pipeline.plan(query, system, without), hits).rank(
                 system.weights, hits

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from feedstill.model.settings import SettingError, checked
 from feedstill.model.system import System
 from feedstill.support.errors import FeedstillError, InputError, PathArg
 
@@ -61,10 +62,9 @@ def _load_preset(name: str) -> System:
 
 def _load(name: PathArg) -> System:
     try:
-        system = msgspec.convert(_read(name, Path(), 0, count(1)), System, strict=False)
-    except msgspec.ValidationError as error:
-        problem = str(error).replace("`$.", "`")
-        raise InputError(name, f"{problem}; `feedstill systems cmu-feed` shows every setting") from error
+        system: System = checked("", _read(name, Path(), 0, count(1)), System)
+    except SettingError as error:
+        raise InputError(name, f"{error}; `feedstill systems cmu-feed` shows every setting") from error
     if not any(msgspec.structs.astuple(system.weights)):
         raise InputError(name, "every weight is zero; give at least one feature a weight")
     return system
