@@ -266,7 +266,7 @@ def test_removing_and_exporting(site, index, cli, tmp_path):
 
 def test_a_newer_or_damaged_database_is_named(index):
     index.mkdir()
-    sqlite3.connect(index / "live.sqlite").execute("PRAGMA user_version = 2").connection.close()
+    sqlite3.connect(index / "live.sqlite").execute("PRAGMA user_version = 99").connection.close()
     with pytest.raises(FeedstillError, match="upgrade feedstill"):
         list_subscriptions(index)
     (index / "live.sqlite").write_text("something else" * 100)

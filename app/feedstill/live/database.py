@@ -1,4 +1,4 @@
-"""One SQLite file in the index directory holds subscriptions, watches and alerts."""
+"""One SQLite file in the index directory holds subscriptions, watches, alerts and deliveries."""
 
 import os
 import sqlite3
@@ -6,39 +6,17 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from feedstill.live import alert_tables, service_tables
 from feedstill.support.errors import BusyError, FeedstillError, PathArg
 
 FILE_NAME = "live.sqlite"
-FORMAT_VERSION = 1
 
-_TABLES = (
-    "subscriptions (id TEXT PRIMARY KEY, state TEXT NOT NULL)",
-    """watches (
-        name TEXT PRIMARY KEY COLLATE NOCASE,
-        uuid TEXT NOT NULL UNIQUE,
-        topic TEXT NOT NULL,
-        false_alarm REAL NOT NULL,
-        created INTEGER NOT NULL,
-        -- Everything up to this revision of the index has been looked at.
-        revision INTEGER NOT NULL
-    )""",
-    """alerts (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        watch TEXT NOT NULL COLLATE NOCASE REFERENCES watches ON DELETE CASCADE,
-        entry_id TEXT NOT NULL,
-        feed_id TEXT NOT NULL,
-        feed_title TEXT NOT NULL,
-        title TEXT NOT NULL,
-        link TEXT NOT NULL,
-        date INTEGER,
-        found INTEGER NOT NULL,
-        score REAL NOT NULL,
-        verdict INTEGER,
-        reported INTEGER NOT NULL DEFAULT 0,
-        text TEXT NOT NULL,
-        UNIQUE (watch, feed_id, entry_id)
-    )""",
+# A new file takes every step, so it cannot differ from one that was upgraded.
+_STEPS = (
+    service_tables.FORMAT_1 + alert_tables.FORMAT_1,
+    service_tables.FORMAT_2 + alert_tables.FORMAT_2,
 )
+FORMAT_VERSION = len(_STEPS)
 
 
 @contextmanager
@@ -70,9 +48,10 @@ def _connect(path: PathArg) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
             database.row_factory = sqlite3.Row
-            database.execute("PRAGMA foreign_keys = ON")
             database.execute("PRAGMA secure_delete = ON")
-            _check_format(database, path)
+            if _format(database, path) < FORMAT_VERSION:
+                _upgrade(database, path)
+            database.execute("PRAGMA foreign_keys = ON")
             yield database
     except sqlite3.DatabaseError as error:
         name = getattr(error, "sqlite_errorname", "")
@@ -83,12 +62,21 @@ def _connect(path: PathArg) -> Iterator[sqlite3.Connection]:
         raise FeedstillError(f"{path}: {error}") from error
 
 
-def _check_format(database: sqlite3.Connection, path: PathArg) -> None:
-    (version,) = database.execute("PRAGMA user_version").fetchone()
+def _format(database: sqlite3.Connection, path: PathArg) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:
         raise FeedstillError(
             f"{path} has format {version} and this feedstill reads up to {FORMAT_VERSION}; upgrade feedstill"
         )
-    if version == 0:
-        tables = "".join(f"CREATE TABLE IF NOT EXISTS {table};" for table in _TABLES)
-        database.executescript(f"BEGIN IMMEDIATE; {tables} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+    return version
+
+
+def _upgrade(database: sqlite3.Connection, path: PathArg) -> None:
+    """In one transaction, so a kill leaves the earlier format whole."""
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        # Another process may have done it while this one waited.
+        for step in _STEPS[_format(database, path) :]:
+            for statement in step:
+                database.execute(statement)
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

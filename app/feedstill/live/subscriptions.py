@@ -110,6 +110,11 @@ def unsubscribe(
     return [state.shown() for state in chosen.values()]
 
 
+def history_spans(index_dir: PathArg) -> dict[str, range]:
+    """For a feed, the revisions of the index that brought old entries late. Those are not news."""
+    return {state.id: range(1, state.history_revision + 1) for state in load_states(index_dir)}
+
+
 def load_states(index_dir: PathArg) -> list[FeedState]:
     with reading(index_dir) as database:
         rows = database.execute("SELECT state FROM subscriptions ORDER BY rowid")
@@ -120,7 +125,8 @@ def save_states(states: Iterable[FeedState], index_dir: PathArg, *, dropped: Ite
     with transaction(index_dir, create=True) as database:
         database.executemany("DELETE FROM subscriptions WHERE id = ?", ((id,) for id in dropped))
         database.executemany(
-            "INSERT INTO subscriptions VALUES (?, ?) ON CONFLICT DO UPDATE SET state = excluded.state",
+            "INSERT INTO subscriptions (id, state) VALUES (?, ?) "
+            "ON CONFLICT (id) DO UPDATE SET state = excluded.state",
             ((state.id, msgspec.json.encode(state).decode()) for state in states),
         )
 
