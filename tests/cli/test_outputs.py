@@ -21,4 +21,4 @@ def test_no_output_replaces_another_of_the_commands_files(cli, tmp_path, monkeyp
     Path("twin").hardlink_to("mine")
     result = cli(*command.split())
     assert (result.status, Path("mine").read_text()) == (1, "kept")
-    assert "is named twice" in result.err
+    assert "would be" in result.err

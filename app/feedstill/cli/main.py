@@ -1,4 +1,7 @@
-"""The `feedstill` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
+"""The `feedstill` command.
+
+Each subcommand is a module with `configure(parser)`, `files(args)` and `run(args)`.
+"""
 
 import argparse
 import io
@@ -7,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from feedstill.cli.outputs import check_outputs
+from feedstill.cli.outputs import Files, check_outputs
 from feedstill.cli.terminal import notice
 from feedstill.support.errors import FeedstillError
 from feedstill.support.process import collect_garbage_rarely
@@ -18,6 +21,7 @@ COMMANDS = {
     "index-wiki": "build a Wikipedia index for query expansion",
     "info": "describe or verify an index",
     "search": "rank the feeds that are about a topic",
+    "entries": "find single entries, by relevance or by date",
     "expand": "show the terms that feedback and Wikipedia add to a query",
     "systems": "list the presets, or print one as TOML",
     "run": "rank feeds for a file of topics and write a TREC run",
@@ -31,8 +35,9 @@ COMMANDS = {
     "track": "decide for each document of a stream whether it is on a topic",
     "topic": "show or edit a saved tracking topic",
     "fetch": "subscribe to feeds and bring their new entries into the index",
-    "feeds": "list or remove subscriptions",
+    "feeds": "list, arrange or remove subscriptions, and set their schedule",
     "watch": "report new entries on saved topics",
+    "deliver": "send a watch's alerts by mail, webhook or push message",
     "serve": "start the local web page and JSON API",
 }
 
@@ -47,6 +52,11 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+def _by_name(args: argparse.Namespace) -> Files:
+    names = ("output", "scores", "html", "det", "plot", "atom", "opml", "export")
+    return Files(writes=[vars(args).get(name) for name in names])
+
+
 def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     """Only the chosen command's module is imported."""
     parser = argparse.ArgumentParser(
@@ -59,7 +69,7 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
         if name == chosen:
             module = import_module(f"feedstill.cli.{name.replace('-', '_')}")
             module.configure(command)
-            command.set_defaults(run_command=module.run)
+            command.set_defaults(run_command=module.run, command_files=getattr(module, "files", _by_name))
     return parser
 
 
@@ -72,7 +82,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     args = build_parser(arguments[0]).parse_args(arguments)
     try:
-        check_outputs(args)
+        check_outputs(args, args.command_files(args))
         status: int | None = args.run_command(args)
         sys.stdout.flush()
         return status or 0

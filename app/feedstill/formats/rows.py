@@ -4,13 +4,14 @@ Columns may be separated by spaces, tabs, commas, semicolons or bars, and may be
 comments are passed over, as is a title above the rows. A header that names the columns sets their order.
 """
 
-import csv
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
+from typing import NamedTuple
 from urllib.parse import quote
 
 import numpy as np
@@ -44,8 +45,102 @@ _SHAPES = {
 }
 _QUOTED_OR_WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _COMMENTS = ("# ", "#\t", "##", "// ", "```")
+_INSIDE = r'(?:[^"]++|"")*+'
 _SAMPLE_ROWS = 40
 _BLOCK_CHARACTERS = 1 << 15
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    """Stripped, unquoted, and without the empty ones that spreadsheets add at the end."""
+
+
+def read_rows(
+    lines: Iterable[str],
+    source: PathArg,
+    fits: Callable[[list[str]], object] = lambda cells: len(cells) > 1,
+    *,
+    separators: Sequence[str] = SEPARATORS,
+    comments: bool = True,
+    limit: int = MAX_ROW_CHARACTERS,
+) -> Iterator[Row]:
+    """Streams every row, titles and headers too, split by the separator under which most of the first fit.
+
+    A tie goes to the earlier separator. If no row fits under any, each line is one cell.
+    """
+    lines = iter(lines)
+    head = list(islice(lines, 200))
+
+    def misfits(separator: str) -> float:
+        rows = list(split_rows(head, separator, source, comments=comments, limit=limit))
+        return sum(not fits(row.cells) for row in rows) / len(rows) if rows else 1
+
+    best = min(separators, key=misfits)
+    return split_rows(
+        chain(head, lines), best if misfits(best) < 1 else "\n", source, comments=comments, limit=limit
+    )
+
+
+def split_rows(
+    lines: Iterable[str],
+    separator: str,
+    source: PathArg,
+    first: int = 1,
+    *,
+    comments: bool = True,
+    limit: int = MAX_ROW_CHARACTERS,
+) -> Iterator[Row]:
+    for number, text in _records(enumerate((line.rstrip("\r\n") for line in lines), first), separator, limit):
+        if len(text) > limit:
+            raise InputError(
+                source,
+                f"is longer than the limit of {limit:,} characters; put each row on its own line",
+                number,
+            )
+        if text.strip(' \t,;|"\xa0\x1a') and not (comments and text.lstrip().startswith(_COMMENTS)):
+            yield Row(number, split_cells(text, separator))
+
+
+def _records(lines: Iterator[tuple[int, str]], separator: str, limit: int) -> Iterator[tuple[int, str]]:
+    """Joins the lines of a quoted cell. A quote that is not closed as a cell's would be is only text."""
+    if separator in (WHITESPACE, "\n"):
+        yield from lines
+        return
+    cell = rf'(?: *+"{_INSIDE}" *+|(?! *")[^{separator}]*+)'
+    leaves_open = re.compile(rf'(?:{cell}[{separator}])*+ *+"{_INSIDE}').fullmatch
+    closes = re.compile(rf'{_INSIDE}" *+(?:[{separator}]|$)').match
+    held: list[tuple[int, str]] = []
+    size = 0
+    for number, line in lines:
+        if held and size <= limit and not _is_next_row(line, held[0][1], separator):
+            if leaves_open(f'"{line}'):
+                held.append((number, line))
+                size += len(line)
+                continue
+            if closes(line):
+                yield held[0][0], "\n".join([*(text for _, text in held), line])
+                held = []
+                continue
+        yield from held
+        held, size = [], len(line)
+        if '"' in line and leaves_open(line):
+            held = [(number, line)]
+        else:
+            yield number, line
+    yield from held
+
+
+def _is_next_row(line: str, opening: str, separator: str) -> bool:
+    """Programs that write tabs seldom quote, so there an id and as many tabs outweigh an open quote."""
+    return (
+        separator == "\t" and line.count("\t") == opening.count("\t") and bool(re.match(r'[^\s"]+\t', line))
+    )
+
+
+@cache
+def _cell_pattern(separator: str) -> re.Pattern[str]:
+    return re.compile(rf'(?: *+"({_INSIDE})" *+|([^{separator}]*+))[{separator}]')
 
 
 @dataclass(frozen=True)
@@ -127,10 +222,11 @@ def split_cells(line: str, separator: str) -> list[str]:
     """Without the empty cells that spreadsheets add at the end."""
     if separator == WHITESPACE:
         return [quoted or word for quoted, word in _QUOTED_OR_WORD.findall(line)]
-    try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True), [])
-    except csv.Error:
-        # The quotes are part of the text, as in: "dark matter" physics
+    if '"' in line:
+        # Not the csv module: its limit on a cell is the whole process's, and it drops the quotes of `"a" b`.
+        found = _cell_pattern(separator).findall(line + separator)
+        cells = [quoted.replace('""', '"') or plain for quoted, plain in found]
+    else:
         cells = line.split(separator)
     cells = [cell.strip() for cell in cells]
     while cells and not cells[-1]:
@@ -179,6 +275,8 @@ def _try_separator(
 
 
 def _fits(cells: Sequence[str], names: Sequence[str]) -> bool:
+    if list(names) == ["topic", "document", "rank", "score"] and cells[1:2] in (["0"], ["Q0"]):
+        return False  # A row of qrels.
     return len(cells) == len(names) and all(
         name not in _SHAPES or _SHAPES[name].fullmatch(cell) for name, cell in zip(names, cells, strict=True)
     )

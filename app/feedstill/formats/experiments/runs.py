@@ -9,15 +9,17 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import Table, one_column, one_column_each, read_table
 from feedstill.model.run import Ranking, Run
 from feedstill.support.arrays import Floats, Ints
-from feedstill.support.errors import PathArg
+from feedstill.support.errors import InputError, PathArg
 from feedstill.support.files import replacing
 
 _LAYOUTS = (
     "topic iteration document rank score tag",
     "topic iteration document rank score",
+    "topic document rank score",
     "topic document score",
 )
 # Leaves room below it for every tie to be broken within float32.
@@ -26,7 +28,22 @@ _LARGEST = 1e36
 
 def read_run(path: PathArg) -> Run:
     """A run named after its file. Scores set the order; equal ones keep the order of their ranks."""
-    table = read_table(path, _LAYOUTS, unused=("iteration", "tag"))
+    return Run(_name(Path(path)), _rankings(read_table(path, _LAYOUTS, unused=("iteration", "tag"))))
+
+
+def read_ranking(path: PathArg, topic: str) -> Ranking:
+    """From rows of `document score`, or the topic's rows of a run."""
+    table = read_table(path, (*_LAYOUTS, "document score"), unused=("iteration", "tag"))
+    if not table.lines:
+        raise InputError(path, "has no scores; a row looks like `73038 5.9`")
+    table.columns.setdefault("topic", [topic] * len(table.lines))
+    rankings = _rankings(table)
+    if not (matched := match_topics([topic], rankings)):
+        raise InputError(path, f"has no topic {topic}, only {', '.join(list(rankings)[:10])}")
+    return rankings[matched[topic]]
+
+
+def _rankings(table: Table) -> dict[str, Ranking]:
     scores = table.numbers("score")
     by_topic = _rows_by_topic(table.columns["topic"])
     if "rank" not in table.columns and _are_ranks(scores, by_topic.values()):
@@ -43,7 +60,7 @@ def read_run(path: PathArg) -> Run:
         if len(set(ids)) < len(ids):
             _report_repeat(table, topic, sorted(rows.tolist()))
         rankings[topic] = Ranking(ids, scores[rows])
-    return Run(_name(Path(path)), rankings)
+    return rankings
 
 
 def write_run(run: Run, path: PathArg) -> None:
