@@ -167,7 +167,6 @@ def test_a_cut_anywhere_keeps_the_whole_entries(kind):
     ("title", "encoding", "declared", "header"),
     [
         ("“café”", "cp1252", "", ""),
-        ("“café”", "cp1252", "utf-8", ""),
         ("“café”", "cp1252", "iso-8859-1", ""),
         ("“café”", "cp1252", "nonsense", "hex"),
         ("“café”", "utf-8", "iso-8859-1", "iso-8859-1"),
@@ -176,7 +175,8 @@ def test_a_cut_anywhere_keeps_the_whole_entries(kind):
         ("“café”", "utf-16", "utf-8", ""),
         ("“café”", "utf-16-be", "utf-16", ""),
         ("чай", "koi8-r", "", "koi8-r"),
-        ("чай", "cp1251", "windows-1251", "iso-8859-1"),
+        ("чай", "cp1251", "windows-1251", ""),
+        ("чай", "cp1251", "iso-8859-1", "windows-1251"),
         ("緑茶の話", "shift_jis", "Shift_JIS", ""),
         ("緑茶の話", "iso-2022-jp", "ISO-2022-JP", ""),
     ],

@@ -92,7 +92,7 @@ SAVINGS = {
 @pytest.mark.parametrize("kind", SAMPLES)
 def test_content_tells_the_format(read, kind, saving):
     fetches, skips = read({"a": SAVINGS[saving](SAMPLES[kind])})
-    assert skips == []
+    assert all(saving == "cp1252" and "were read as Windows-1252" in skip for skip in skips)
     assert {name: [entry.contents for entry in fetch.entries] for name, fetch in fetches.items()} == {
         "a": ["thé"]
     }

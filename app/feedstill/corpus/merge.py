@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from feedstill.corpus.identity import (
     Marks,
@@ -61,7 +61,15 @@ def merge(header: StoredFeed | None, fetches: Sequence[Fetch], revision: int) ->
 
     time, newest, _ = timed[-1]
     line = StoredFeed(
-        newest.feed_id, revision, newest.title, newest.description, newest.link, newest.url, time
+        newest.feed_id,
+        revision,
+        newest.title,
+        newest.description,
+        newest.link,
+        newest.url,
+        time,
+        newest.categories,
+        newest.authors,
     )
     if header is not None and _is_before(time, header.as_of):
         line = replace(header, revision=revision)
@@ -160,12 +168,7 @@ def _described(feed: StoredFeed) -> tuple[str, ...]:
 
 def _store(version: Version, entry: Entry, feed_id: str) -> StoredEntry:
     return StoredEntry(
-        entry.guid,
-        entry.link,
-        entry.title,
-        entry.text,
-        entry.published,
-        entry.updated,
+        *astuple(entry),
         id=f"{version.marks.key:016x}",
         feed_id=feed_id,
         revision=version.revision,

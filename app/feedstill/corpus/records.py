@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from feedstill.model.feed import Entry
+from feedstill.model.feed import Entry, lines
 
 
 class StoredEntry(Entry, frozen=True, gc=False, omit_defaults=True, kw_only=True):
@@ -31,13 +31,19 @@ class StoredFeed(msgspec.Struct, frozen=True, omit_defaults=True):
     link: str = ""
     url: str = ""
     as_of: int | None = None
+    categories: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()
+    named_after: tuple[str, ...] = ()
+    """The files that a document has its id from. Any other file of that name is another document."""
     replaces: tuple[str, ...] = ()
     """Ids of the entries on earlier lines that no longer count."""
     entries: tuple[StoredEntry, ...] = ()
 
     @property
     def texts(self) -> list[str]:
-        return [self.title, self.description, *(entry.contents for entry in self.entries)]
+        """What is searched: its title, what else it says of itself, and each entry."""
+        about = lines(self.description, *self.categories, *self.authors)
+        return [self.title, about, *[entry.contents for entry in self.entries]]
 
 
 _encode = msgspec.json.Encoder().encode
@@ -69,10 +75,10 @@ def entry_order(entry: StoredEntry) -> tuple[bool, int, int, str]:
     return entry.date is not None, entry.date or 0, entry.position, entry.id
 
 
-def replay(lines: Iterable[StoredFeed]) -> StoredFeed:
+def replay(history: Iterable[StoredFeed]) -> StoredFeed:
     """The feed that its lines add up to."""
     entries: dict[str, StoredEntry] = {}
-    for line in sorted(lines, key=lambda line: line.revision):
+    for line in sorted(history, key=lambda line: line.revision):
         for id in line.replaces:
             entries.pop(id, None)
         entries.update((entry.id, entry) for entry in line.entries)

@@ -1,7 +1,8 @@
 """Web addresses as people type them, and as they may be shown, indexed or exported."""
 
 import re
-from urllib.parse import urlsplit
+from collections.abc import Collection
+from urllib.parse import quote, unquote, urlsplit
 
 _WEB = re.compile(r"https?://[^/?#]", re.IGNORECASE)
 _READER_SCHEME = re.compile(r"^(?:feed|itpc|pcast|podcast):(?://)?", re.IGNORECASE)
@@ -9,15 +10,32 @@ _READER_SCHEME = re.compile(r"^(?:feed|itpc|pcast|podcast):(?://)?", re.IGNORECA
 _USER = re.compile(
     r"^((?:[a-z][a-z0-9+.:-]{0,20})?//)(?:[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#]|$))[^@]*@)", re.IGNORECASE
 )
+_LOGIN_IN_TEXT = re.compile(r"(?<=://)[^\s/?#@:]{1,200}+:[^\s/?#]{1,200}@")
+
+# Names are compared in lower case, without - and _.
 _SECRET_NAME = re.compile(
-    r"token|secret|passw|credential|signature|authori[sz]ation"
-    r"|(?:(?:api|access|auth|feed|rss|user|pass|private|license)[_-]?key|oauth)$"
-    r"|(?:^|[^a-z])(?:auth|pass|pwd|pw|sig|jwt|hmac)(?:$|[^a-z])",
-    re.IGNORECASE,
+    r"(?:access|api|auth|feed|id|oauth|private|refresh|rss|user|xamzsecurity)?token"
+    r"|(?:access|api|auth|feed|license|pass|private|rss|secret|user)key|(?:api|client)?secret"
+    r"|auth|authorization|oauth|jwt|hmac|credentials?|password|passwd|pwd|torrentpass"
+    r"|xamzcredential|xamzsignature"
 )
-# `key=music` and `session=2027` choose what a feed is about; with a longer value they let its reader in.
-_DOUBTFUL_NAME = re.compile(r"sess|(?:^|[^a-z])(?:key|sid)(?:$|[^a-z])", re.IGNORECASE)
-_LONG_HEX = re.compile(r"[0-9a-f]{32,}", re.IGNORECASE)
+# `key=music` and `session=2027` choose what a feed is about; with a random value they let its reader in.
+_DOUBTFUL_NAME = re.compile(r"key|feed|pass|pw|sig|signature|sid|session|j?sessionid|(?:php)?sessid")
+# The value is only looked at, since it may be an address with pairs of its own.
+_PAIR = re.compile(r"(?<=[?#&;])([\w-]{1,40}+)=(?=([^?&#;]{0,4000}+))", re.A)
+_PAIR_IN_TEXT = re.compile(
+    r"""(?<=[?#&;])([\w-]{1,40}+)=(?=((?:[.,:!]*+[^?&#;\s"'<>()\[\].,:!]){0,4000}+))"""
+)
+_ESCAPED_PAIR = re.compile(
+    r"(?<=%3F|%26)([\w-]{1,40}+)%3D(?=((?:(?!%26|%23)[^&#;\s]){0,4000}+))", re.A | re.I
+)
+_GAP = "\0"
+_SEPARATOR_AFTER_GAP = re.compile(r"\0(?:&amp;|[&;]|%26)(?=[^\s#])", re.I)
+_SEPARATOR_BEFORE_GAP = re.compile(r"(?:&amp;|[?#&;]|%3F|%26)?\0&?", re.I)
+_CHANGE_OF_CLASS = re.compile(r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))")
+_LONG_CODE = re.compile(
+    r"(?=[A-Za-z]{0,99}+(?:[0-9]{5}|[0-9]+[A-Za-z]))[A-Za-z0-9]{16}|(?i:[0-9a-f-]{32}|[b-df-hj-np-tv-xz]{8})"
+)
 
 
 def feed_address(text: str) -> str:
@@ -42,24 +60,59 @@ def shareable(url: str) -> str:
     return without_credentials(url) if _WEB.match(url) else ""
 
 
-def without_credentials(url: str) -> str:
-    """`url` without `user:password@` and without query parameters that look like tokens."""
-    rest, hash_sign, fragment = _USER.sub(r"\1", url).partition("#")
-    address, _, query = rest.partition("?")
-    kept = "&".join(parameter for parameter in query.split("&") if not _is_secret(parameter))
-    return address + (f"?{kept}" if kept else "") + hash_sign + fragment
+def without_credentials(url: str, known: Collection[str] = ()) -> str:
+    """`url` without its login and its secret `name=value` pairs. Nothing else in it changes.
+
+    `known` is `secrets_in` the address of the feed that `url` stands in, which may repeat them anywhere.
+    """
+    if "@" in url:
+        url = _LOGIN_IN_TEXT.sub("", _USER.sub(r"\1", url))
+    return _without_pairs(url, _PAIR, known) if known or "=" in url else url
+
+
+def text_without_credentials(text: str, known: Collection[str] = ()) -> str:
+    """The same for prose, in which an address ends at a space or a bracket."""
+    if "@" in text and "://" in text:
+        text = _LOGIN_IN_TEXT.sub("", text)
+    return _without_pairs(text, _PAIR_IN_TEXT, known) if known or "=" in text else text
+
+
+def secrets_in(url: str) -> list[str]:
+    """The values of its secret pairs that no other text could be mistaken for, as written and as meant."""
+    values = (value for name, value in _PAIR.findall(url) if _is_secret(name, value) and _looks_random(value))
+    spellings = {each for value in values for each in (value, unquote(value), quote(unquote(value), safe=""))}
+    return sorted(spellings, key=len, reverse=True)
+
+
+def _without_pairs(text: str, pair: re.Pattern[str], known: Collection[str]) -> str:
+    for pattern in (pair, _ESCAPED_PAIR) if "%3" in text else (pair,):
+        kept, position = [], 0
+        for match in pattern.finditer(text):
+            if match.start() >= position and (match[2] in known or _is_secret(match[1], match[2])):
+                kept.append(text[position : match.start()])
+                position = match.end(2)
+        if kept:
+            gapped = _GAP.join([*kept, text[position:]])
+            text = _SEPARATOR_BEFORE_GAP.sub("", _SEPARATOR_AFTER_GAP.sub("", gapped))
+    for secret in known:
+        text = text.replace(secret, "")
+    return text
+
+
+def _is_secret(name: str, value: str) -> bool:
+    name = name.lower().replace("_", "").replace("-", "")
+    return bool(value) and bool(
+        _SECRET_NAME.fullmatch(name) or (_DOUBTFUL_NAME.fullmatch(name) and _looks_random(value))
+    )
+
+
+def _looks_random(value: str) -> bool:
+    """Words and numbers, however they are joined, seldom change between letters, capitals and digits."""
+    value = unquote(value)
+    changes = len(_CHANGE_OF_CLASS.findall(value))
+    return len(value) >= 8 and (changes >= max(3, len(value) / 5) or bool(_LONG_CODE.search(value)))
 
 
 def tokens_in(url: str) -> list[str]:
     """The query parameters, as `name=value`, that `without_credentials` takes out."""
-    return list(filter(_is_secret, urlsplit(url).query.split("&")))
-
-
-def _is_secret(parameter: str) -> bool:
-    name, equals, value = parameter.partition("=")
-    if not equals:
-        return bool(_LONG_HEX.fullmatch(name))
-    random_looking = _LONG_HEX.fullmatch(value) and not name.lower().endswith("id")
-    return bool(
-        random_looking or _SECRET_NAME.search(name) or (len(value) >= 8 and _DOUBTFUL_NAME.search(name))
-    )
+    return [f"{name}={value}" for name, value in _PAIR.findall(url) if _is_secret(name, value)]

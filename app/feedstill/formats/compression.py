@@ -7,16 +7,18 @@ import lzma
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from compression import zstd
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from feedstill.support.errors import PathArg
 
-DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error)
+DAMAGE = (EOFError, OSError, lzma.LZMAError, zlib.error, zstd.ZstdError)
 """What reading a cut-off or corrupt compressed stream raises."""
 
-_BZIP2_MAGIC = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)")
+# The second form of zstd's is a frame to be skipped, with which parallel compressors start.
+_MAGIC = re.compile(rb"\x1f\x8b|\xfd7zXZ\0|BZh[1-9](1AY&SY|\x17rE8P)|\(\xb5/\xfd|P\*M\x18")
 _CHUNK_BYTES = 1 << 18
 
 
@@ -54,14 +56,13 @@ def describe_damage(error: Exception) -> str:
 
 
 def is_compressed(head: bytes) -> bool:
-    return head.startswith((b"\x1f\x8b", b"\xfd7zXZ\0")) or bool(_BZIP2_MAGIC.match(head))
+    return bool(_MAGIC.match(head))
 
 
 def decompress(packed: io.BufferedReader) -> Iterator[bytes]:
-    """The contents of a gzip, bzip2 or xz stream."""
-    first = packed.peek(1)[:1]
-    opener = gzip.open if first == b"\x1f" else bz2.open if first == b"B" else lzma.open
-    with opener(packed, "rb") as stream:
+    """The contents of a gzip, bzip2, xz or zstd stream."""
+    module = {0x1F: gzip, ord("B"): bz2, 0xFD: lzma}.get(packed.peek(1)[0], zstd)
+    with module.open(packed, "rb") as stream:
         yield from chunks_of(stream)
 
 

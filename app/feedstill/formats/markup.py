@@ -21,7 +21,17 @@ _INVALID = re.compile("[\0-\x1f\x7f-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 _MEANT = {chr(code): bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
 _MEANT |= dict.fromkeys(map(chr, [*range(0x20), 0x7F]), " ")
 
-_ATTRIBUTES = r"""(?:>|(?=[\s/])(?:[^<>"']++|(?<==)"[^"]*+"|(?<==)'[^']*+'|["']){0,200}+>)"""
+_FLAGS = (
+    r"\w++-[\w-]++|allowfullscreen|alt|async|autoplay|border|checked|class|compact|controls|defer|disabled"
+    r"|download|hidden|href|id|itemscope|loop|muted|name|noshade|nowrap|open|playsinline|reversed|selected"
+    r"|src|style|title"
+)
+# Tells a tag from the mathematics in `0<q \leq 1 and d>2` or `a<b and c>d`.
+_LIKE_ATTRIBUTES = (
+    rf"""\s++[a-zA-Z_][\w:.-]*+\s*+=|(?i:\s++(?:{_FLAGS})\b){{0,9}}+\s*+/?\s*+>"""
+    r"""|(?:\s++[\w:.-]++){1,4}\s*+=\s*+["']"""
+)
+_ATTRIBUTES = rf"""(?:>|(?={_LIKE_ATTRIBUTES})(?:[^<>"']++|(?<==)"[^"]*+"|(?<==)'[^']*+'|["']){{0,200}}+>)"""
 _HIDDEN = re.compile(
     r"<(?:!--.*?(?:--[/!]?>|\Z)|(script|style|template)(?=[\s>])[^<>]*+(?<!/)>.*?(?:</\1\s*+>|\Z)"
     r"|[!?][a-z\[][^<>]*+>)",
@@ -31,6 +41,8 @@ _INLINE_NAMES = "a|b|i|u|s|em|strong|span|font|code|abbr|acronym|small|big|sub|t
 _INLINE_TAG = re.compile(rf"</?+(?:{_INLINE_NAMES}|{_INLINE_NAMES.upper()}){_ATTRIBUTES}")
 # The second branch is a tag in which a summary was cut short.
 _TAG = re.compile(rf"</?+[a-zA-Z][\w:-]*+(?:{_ATTRIBUTES}| [a-z]++=[^<>]*+\Z)", re.A)
+_IMAGE = re.compile(rf"<(?:img|IMG|Img){_ATTRIBUTES}")
+_IMAGE_TEXT = re.compile(r"""\s(?:alt|title|ALT|TITLE)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))""")
 _SURELY_HTML = re.compile(r"</[a-z][a-z0-9]*+>|<br ?/?>|<img src=", re.I)
 
 
@@ -52,6 +64,12 @@ def html_to_text(markup: str) -> str:
             markup = markup.replace("<![CDATA[", "").replace("]]>", "")
         markup = _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN.sub("", markup)))
     return tidy(_unescape(markup) if "&" in markup else markup)
+
+
+def image_texts(markup: str) -> list[str]:
+    """The alt and title text of its images."""
+    tags = " ".join(_IMAGE.findall(markup)) if "<i" in markup or "<I" in markup else ""
+    return [text for found in _IMAGE_TEXT.findall(tags) if (text := title_to_text("".join(found)))]
 
 
 def title_to_text(title: str) -> str:

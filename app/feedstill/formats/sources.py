@@ -183,7 +183,7 @@ def _named_document(path: Path) -> Iterator[tuple[str, Fetch]]:
 
 def _unpacked_name(source: str) -> PurePath:
     """With its folders, so that a file gets the same id and day wherever the command is run."""
-    name = re.sub(r"\.(gz|bz2|xz)$", "", source, flags=re.I)
+    name = re.sub(r"\.(gz|bz2|xz|zstd?)$", "", source, flags=re.I)
     return PurePath(name if source == _PIPE else os.path.abspath(name))  # noqa: PTH100
 
 

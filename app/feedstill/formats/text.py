@@ -1,6 +1,8 @@
-"""Text as editors, spreadsheets and Windows save it."""
+"""From bytes to text: by their label, as in a browser, and as UTF-8 if they have none."""
 
+import codecs
 import logging
+from collections.abc import Callable
 
 from feedstill.formats.compression import DAMAGE, describe_damage, open_binary
 from feedstill.support.errors import InputError, PathArg
@@ -10,20 +12,55 @@ MAX_TEXT_BYTES = 512 << 20
 MAX_LIST_BYTES = 32 << 20
 """The largest list of topics or subscriptions, whose rows take more memory."""
 
-WESTERN = ("cp1252", "latin-1")
-"""Windows-1252, and what reads the five bytes that it leaves undefined."""
+type OnFault = Callable[[str], object]
+"""Is told, in words that follow a file's name, of bytes that contradict their encoding."""
 
-# It warns of undecodable characters when a file holds nothing but a byte order mark.
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+_log = logging.getLogger(__name__)
 
 
-def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 with its byte order mark, or Windows-1252."""
-    if data.isascii():  # Spares most commands a slow import.
-        return data.decode()
-    from bs4.dammit import UnicodeDammit
+def _as_windows_saves_it(error: UnicodeError) -> tuple[str, int]:
+    from w3lib.encoding import to_unicode
 
-    return UnicodeDammit(data, user_encodings=["utf-8", *WESTERN]).unicode_markup or ""
+    assert isinstance(error, UnicodeDecodeError)
+    return to_unicode(error.object[error.start : error.end], "windows-1252"), error.end
+
+
+codecs.register_error("windows-1252", _as_windows_saves_it)
+
+
+def decode(data: bytes, label: str | None = None, on_fault: OnFault = lambda _: None) -> str:
+    """A byte order mark goes before `label`. A byte that does not fit spoils only itself.
+
+    Without either, such a byte is shown as in Windows-1252, in which spreadsheets save their text.
+    """
+    from w3lib.encoding import read_bom, to_unicode
+
+    marked, mark = read_bom(data)
+    encoding = marked or label
+    if encoding is None:
+        try:
+            return data.decode()
+        except UnicodeDecodeError as error:
+            text = data.decode(errors="windows-1252")
+            place = _around(text, len(data[: error.start].decode()))
+            on_fault(f"has bytes that are not UTF-8, which were read as Windows-1252, first in {place}")
+            return text
+    text = to_unicode(data[len(mark or b"") :], encoding)
+    if not (encoding.startswith("utf") or text.isascii()):
+        from ftfy import fix_encoding
+
+        text = fix_encoding(text)  # Servers and templates label UTF-8 as Latin-1.
+    if "\ufffd" in text and "\ufffd".encode() not in data:
+        place = _around(text, text.index("\ufffd"))
+        on_fault(f"has bytes that are not {encoding}, as it claims to be; they were lost, first in {place}")
+    return text
+
+
+def label_of(markup: bytes, content_type: str = "") -> str | None:
+    """The encoding that the HTTP header names, else the XML declaration or a page's <meta>."""
+    from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
+
+    return http_content_type_encoding(content_type) or html_body_declared_encoding(markup)
 
 
 def read_text(path: PathArg, limit: int = MAX_TEXT_BYTES) -> str:
@@ -39,7 +76,14 @@ def read_text(path: PathArg, limit: int = MAX_TEXT_BYTES) -> str:
             raise InputError(path, describe_damage(error)) from None
     if len(data) > limit:
         raise InputError(path, f"is larger than the limit of {limit >> 20} MB")
-    text = decode(data)
+    faults: list[str] = []
+    text = data.decode() if data.isascii() else decode(data, on_fault=faults.append)  # Spares an import.
     if "\0" in text:
         raise InputError(path, "is not a text file; save it as plain text in UTF-8")
+    for fault in faults:
+        _log.warning("%s: %s", path, fault)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _around(text: str, position: int) -> str:
+    return repr(text[max(0, position - 20) : position + 20])

@@ -10,6 +10,13 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     text: str = ""
     published: int | None = None
     updated: int | None = None
+    enclosure: str = ""
+    """The address of its audio or other file."""
+    image_text: str = ""
+    """The alt and title text of its images."""
+    categories: tuple[str, ...] = ()
+    """Tags and keywords too."""
+    authors: tuple[str, ...] = ()
 
     @property
     def date(self) -> int | None:
@@ -18,6 +25,8 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def contents(self) -> str:
         """The text that is searched."""
+        if self.image_text or self.categories or self.authors:
+            return lines(self.title, self.text, self.image_text, *self.categories, *self.authors)
         return f"{self.title}\n{self.text}" if self.title and self.text else self.title or self.text
 
 
@@ -37,13 +46,28 @@ class Fetch(Struct, frozen=True, gc=False, omit_defaults=True):
     """The feed's own address, without credentials."""
     fetched: int | None = None
     """When it was downloaded or, failing that, when it says it was built."""
+    categories: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()
+    is_group: bool = False
+    """Its entries are documents that named it in their `feed` field. Their guids are their ids."""
+    named_after: str = ""
+    """The file, for a document that has only that file's name for an id."""
+
+    @property
+    def holds_documents(self) -> bool:
+        entries = self.entries
+        return self.is_group or (not self.title and len(entries) == 1 and entries[0].guid == self.feed_id)
 
 
 class Skipped(Struct, frozen=True):
-    """An input that was left out, wholly or in part, while the others went on."""
+    """An input that was left out or misspelt, wholly or in part, while the others went on."""
 
     source: str
     reason: str
 
     def __str__(self) -> str:
         return f"{self.source}: {self.reason}"
+
+
+def lines(*texts: str) -> str:
+    return "\n".join(filter(None, texts))

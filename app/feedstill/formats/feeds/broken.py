@@ -76,7 +76,7 @@ def _draft(node: Any, is_atom: bool) -> Draft:
 
     details = [*fields.get("content", ()), fields.get("summary_detail"), fields.get("subtitle_detail")]
     guid, link = fields.get("id", ""), fields.get("link", "")
-    own_links = (found.get("href", "") for found in fields.get("links", ()) if found.get("rel") == "self")
+    links = {found.get("rel"): found.get("href", "") for found in reversed(fields.get("links", ()))}
     return Draft(
         guid=guid,
         link="" if link == guid and not link.startswith(("http", "/")) else link,
@@ -84,5 +84,8 @@ def _draft(node: Any, is_atom: bool) -> Draft:
         texts=tuple(marked(detail) for detail in details if detail),
         published=fields.get("published", ""),
         updated=fields.get("updated", "") or ("" if "published" in fields else fields.get("created", "")),
-        url=next(own_links, ""),
+        url=links.get("self", ""),
+        enclosure=links.get("enclosure", ""),
+        categories=tuple(tag.get("label") or tag.get("term") or "" for tag in fields.get("tags", ())),
+        authors=tuple(author.get("name", "") for author in fields.get("authors", ())),
     )

@@ -1,19 +1,23 @@
 """The one mapping from what any feed parser found to `Entry` and `Fetch`."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 from msgspec import Struct
 
-from feedstill.formats.addresses import without_credentials
+from feedstill.formats.addresses import secrets_in, text_without_credentials, without_credentials
 from feedstill.formats.dates import parse_date
 from feedstill.formats.feeds.ids import derive_feed_id
-from feedstill.formats.markup import tidy
+from feedstill.formats.markup import html_to_text, image_texts, tidy, title_to_text
 from feedstill.model.feed import Entry, Fetch
 
 type Marked = tuple[str, Callable[[str], str]]
 """A field as it was written, and the function that makes plain text of it."""
+
+_MAIL_ADDRESS = re.compile(r"[<(]?(?<![^\s<(])[^\s@<>()]++@[^\s@<>().]++\.[^\s<>()]++[>)]?")
 
 
 class Draft(Struct, gc=False):
@@ -29,7 +33,12 @@ class Draft(Struct, gc=False):
     url: str = ""
     """The address that a feed gives as its own."""
     base: str = ""
-    """What `link` is relative to, if the feed says so."""
+    """What its links are relative to, if the feed says so."""
+    enclosure: str = ""
+    captions: tuple[Marked, ...] = ()
+    """Of its photos or videos. They stand in for a missing text."""
+    categories: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()
 
 
 class Reading(NamedTuple):
@@ -41,18 +50,19 @@ class Reading(NamedTuple):
     """Why entries are missing, if they may be."""
 
 
-def to_fetch(head: Draft, items: list[Draft], *, feed_id: str, url: str, fetched: int | None) -> Fetch:
-    about = _to_entry(head, url or head.url)
-    link = without_credentials(about.link)
-    is_claimed = not url
-    address = tidy(url) or _absolute(tidy(head.url), link)
-    url = without_credentials(address)
-    entries = tuple([_to_entry(item, link or url) for item in items])
+def to_fetch(
+    head: Draft, items: list[Draft], *, feed_id: str, url: str, fetched: int | None, secrets: Collection[str]
+) -> Fetch:
+    secrets = list(dict.fromkeys([*secrets, *secrets_in(url), *secrets_in(head.url)]))
+    about = _to_entry(head, url or head.url, secrets)
+    address = tidy(url) or _absolute(tidy(head.url), about.link)
+    shown = without_credentials(address, secrets)
+    entries = tuple([_to_entry(item, shown or about.link, secrets) for item in items])
     feed_id = feed_id or derive_feed_id(
         url=address,
-        is_claimed=is_claimed,
+        is_claimed=not url,
         declared_id=about.guid,
-        link=link,
+        link=about.link,
         title=about.title,
         entries=entries,
     )
@@ -61,24 +71,36 @@ def to_fetch(head: Draft, items: list[Draft], *, feed_id: str, url: str, fetched
         entries=entries,
         title=about.title,
         description=about.text,
-        link=link,
-        url=url,
+        link=about.link,
+        url=shown,
         fetched=(about.updated or about.published) if fetched is None else fetched,
+        categories=about.categories,
+        authors=about.authors,
     )
 
 
-def _to_entry(draft: Draft, base: str) -> Entry:
-    title, to_text = draft.title
-    guid, link = draft.guid, draft.link
-    if link:
-        link = _without_user(_absolute(tidy(link), _absolute(draft.base, base) if draft.base else base))
+def _to_entry(draft: Draft, base: str, secrets: Collection[str]) -> Entry:
+    written, to_text = draft.title
+    title = text_without_credentials(to_text(written), secrets)
+    text = _fullest(draft.texts) if draft.texts else ""
+    if draft.captions and not text:
+        text = _fullest(draft.captions)
+    if draft.base:
+        base = _absolute(draft.base, base)
+    link = draft.link and without_credentials(_absolute(tidy(draft.link), base), secrets)
+    enclosure = draft.enclosure and without_credentials(_absolute(tidy(draft.enclosure), base), secrets)
+    images = _image_text(draft.texts, title) if draft.texts else ""
     return Entry(
-        _without_user(tidy(guid)),
-        link,
-        to_text(title),
-        _fullest(draft.texts) if draft.texts else "",
+        without_credentials(tidy(draft.guid), secrets),
+        link or enclosure,
+        title,
+        text and text_without_credentials(text, secrets),
         parse_date(draft.published) if draft.published else None,
         parse_date(draft.updated) if draft.updated else None,
+        enclosure,
+        images and text_without_credentials(images, secrets),
+        draft.categories and _labels(draft.categories),
+        draft.authors and _names(draft.authors),
     )
 
 
@@ -93,6 +115,28 @@ def _fullest(texts: tuple[Marked, ...]) -> str:
     return fullest
 
 
+def _image_text(texts: tuple[Marked, ...], title: str) -> str:
+    found = [text for written, to_text in texts if to_text is html_to_text for text in image_texts(written)]
+    return " ".join(text for text in dict.fromkeys(found) if text != title) if found else ""
+
+
+@lru_cache(maxsize=1024)
+def _labels(written: tuple[str, ...]) -> tuple[str, ...]:
+    """Each once, whatever its case. An address names a scheme of categories, not a subject."""
+    labels: dict[str, str] = {}
+    for label in map(title_to_text, written):
+        if label and "://" not in label:
+            labels.setdefault(label.casefold(), label)
+    return tuple(labels.values())
+
+
+@lru_cache(maxsize=1024)
+def _names(written: tuple[str, ...]) -> tuple[str, ...]:
+    """RSS writes an author as `ann@tea.example (Ann Lee)`."""
+    names = (_MAIL_ADDRESS.sub("", name).strip() for name in written)
+    return _labels(tuple(name[1:-1] if name[:1] + name[-1:] == "()" else name for name in names))
+
+
 def _absolute(link: str, base: str) -> str:
     """A link that can be followed from anywhere. One that would run a script is dropped."""
     if not link or link.startswith(("http://", "https://")):
@@ -100,14 +144,6 @@ def _absolute(link: str, base: str) -> str:
     if link.lower().startswith(("javascript:", "vbscript:", "data:")):
         return ""
     try:
-        return urljoin(base, link) if "://" in base and "://" not in link else link
+        return urljoin(base, link) if "://" in base else link
     except ValueError:
         return link
-
-
-def _without_user(url: str) -> str:
-    """An entry's parameters stay, as `?sid=7` may be all that tells it from the next."""
-    if "@" not in url:
-        return url
-    address, mark, query = url.partition("?")
-    return without_credentials(address) + mark + query

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from feedstill.formats.feeds.drafts import Draft, Reading
-from feedstill.formats.markup import html_to_text, tidy
+from feedstill.formats.markup import html_to_text, tidy, title_to_text
 
 _ITEMS = re.compile(r'"items"\s*+:\s*+\[')
 _GAP = re.compile(r"[\s,]*")
@@ -26,8 +26,9 @@ def read_json_feed(text: str) -> Reading | None:
         return None
     head = Draft(
         link=_field(feed, "home_page_url"),
-        title=(_field(feed, "title"), tidy),
-        texts=((_field(feed, "description"), tidy),),
+        title=(_field(feed, "title"), title_to_text),
+        texts=((_field(feed, "description"), title_to_text),),
+        authors=_authors(feed),
         url=_field(feed, "feed_url"),
     )
     items = [_draft(item) for item in feed["items"] if isinstance(item, dict)]
@@ -55,11 +56,23 @@ def _draft(item: dict[str, Any]) -> Draft:
     return Draft(
         guid=_field(item, "id"),
         link=_field(item, "url") or _field(item, "external_url"),
-        title=(_field(item, "title"), tidy),
-        texts=(content, (_field(item, "summary"), tidy)),
+        title=(_field(item, "title"), title_to_text),
+        texts=(content, (_field(item, "summary"), title_to_text)),
         published=_field(item, "date_published"),
         updated=_field(item, "date_modified"),
+        enclosure=next((_field(file, "url") for file in _listed(item, "attachments", dict)), ""),
+        categories=tuple(_listed(item, "tags", str)),
+        authors=_authors(item),
     )
+
+
+def _authors(node: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(_field(each, "name") for name in ("authors", "author") for each in _listed(node, name, dict))
+
+
+def _listed[T](node: dict[str, Any], name: str, kind: type[T]) -> list[T]:
+    value = node.get(name)
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, kind)]
 
 
 def _field(node: dict[str, Any], name: str) -> str:

@@ -1,18 +1,19 @@
 """One downloaded feed of any kind, however it is encoded or broken, as a `Fetch`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from lxml import etree
 
-from feedstill.formats.charsets import decode_download
 from feedstill.formats.feeds.broken import count_entries, mend_characters, mend_ending, read_with_feedparser
 from feedstill.formats.feeds.drafts import Reading, to_fetch
 from feedstill.formats.feeds.json_feed import read_json_feed
 from feedstill.formats.feeds.xml_feed import read_xml_feed
+from feedstill.formats.nesting import TOO_DEEP, is_too_deep
 from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE
 from feedstill.formats.roots import FEED_ROOTS, find_root, why_not_a_feed
+from feedstill.formats.text import decode, label_of
 from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import InputError
 
@@ -25,8 +26,11 @@ MAX_BROKEN_CHARS = 8 << 20
 MAX_ENTITY_CHARS = 200
 """The longest value of an entity that a feed declares."""
 
+_PROLOG_BYTES = 1000
 # A whole feed ends in markup, so such bytes at its end are the stump of a cut.
 _CUT_CHARACTER = bytes(range(0x80, 0x100))
+# Servers put blank lines and warnings above it, and a <meta> in an entry is not the feed's label.
+_DECLARATION = re.compile(rb"<\?xml\s[^<>]*+>")
 _ENTITY = re.compile(r"""<!ENTITY\s++([^\s%<>]++)\s++(?:"([^"<]*+)"|'([^'<]*+)')?""")
 
 
@@ -38,34 +42,40 @@ def parse_feed(
     url: str = "",
     content_type: str = "",
     fetched: int | None = None,
+    secrets: Collection[str] = (),
     on_loss: Callable[[Skipped], object] = lambda _: None,
 ) -> Fetch:
     """Reads RSS, RDF, Atom or JSON Feed, and raises InputError for anything else.
 
     `source` names the feed in messages. `url` and `content_type` are those of the download, if known.
     Without a `feed_id` one is derived from `url`, or else from the feed itself.
-    `on_loss` is told if only some of the entries could be read.
+    `secrets` are those of any other address that led here; see `secrets_in`.
+    `on_loss` is told if only some of the entries, or of the characters, could be read.
     """
     if len(body) > MAX_RECORD_BYTES:
         raise InputError(source, TOO_LARGE)
-    text = decode_download(body.rstrip(_CUT_CHARACTER), content_type).lstrip("\ufeff \t\r\n")
+    declaration = _DECLARATION.search(body, 0, _PROLOG_BYTES)
+    label = label_of(declaration[0] if declaration else b"", content_type)
+    faults: list[str] = []
+    text = decode(body.rstrip(_CUT_CHARACTER), label, faults.append).lstrip("\ufeff \t\r\n")
     head, items, fault = _read_json(text, source) if text.startswith("{") else _read_xml(text, source)
-    fetch = to_fetch(head, items, feed_id=feed_id, url=url, fetched=fetched)
+    fetch = to_fetch(head, items, feed_id=feed_id, url=url, fetched=fetched, secrets=secrets)
     if not (fetch.entries or fetch.title or fetch.link or fetch.description):
         raise InputError(source, "has neither a title nor any entries")
     if fault:
         kept = "1 entry was" if len(items) == 1 else f"{len(items):,} entries were"
-        on_loss(Skipped(source, f"{fault}; {kept} kept, and the rest skipped"))
+        faults.append(f"{fault}; {kept} kept, and the rest skipped")
+    for fault in faults:
+        on_loss(Skipped(source, fault))
     return fetch
 
 
 def _read_json(text: str, source: str) -> Reading:
     if len(text) > MAX_TAGS and text.count("{") + text.count("[") > MAX_TAGS:
         raise InputError(source, f"has more than the limit of {MAX_TAGS:,} objects and arrays")
-    try:
-        feed = read_json_feed(text)
-    except RecursionError:
-        raise InputError(source, "is JSON that is nested too deeply to be a feed") from None
+    if is_too_deep(text.encode()):
+        raise InputError(source, TOO_DEEP)
+    feed = read_json_feed(text)
     if feed is None:
         raise InputError(source, 'is JSON, but not a JSON Feed with readable "items"')
     return feed

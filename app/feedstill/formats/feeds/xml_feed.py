@@ -8,9 +8,9 @@ from html import escape
 
 from lxml import etree
 
-from feedstill.formats.charsets import decode_download
 from feedstill.formats.feeds.drafts import Draft, Marked
 from feedstill.formats.markup import html_to_text, tidy, title_to_text
+from feedstill.formats.text import decode
 
 type Element = etree._Element
 
@@ -25,8 +25,11 @@ _CORE_ROLES = {
     **dict.fromkeys(("updated", "modified", "lastbuilddate"), "updated"),
     **dict.fromkeys(("created", "date"), "spare date"),
     **dict.fromkeys(("item", "entry"), "item"),
+    **dict.fromkeys(("author", "managingeditor"), "author"),
     "title": "title",
     "link": "link",
+    "enclosure": "enclosure",
+    "category": "category",
 }
 # Keyed by a telling part of each namespace, since feeds misspell the rest.
 _MODULE_ROLES = {
@@ -39,9 +42,22 @@ _MODULE_ROLES = {
         "modified": "updated",
         "issued": "published",
         "created": "spare date",
+        "creator": "author",
+        "subject": "category",
     },
-    "itunes.com": {"title": "spare title", "summary": "text", "subtitle": "text"},
-    "yahoo.com/mrss": {"title": "spare title", **dict.fromkeys(("description", "group", "content"), "media")},
+    "itunes.com": {
+        **dict.fromkeys(("summary", "subtitle"), "text"),
+        "title": "spare title",
+        "author": "author",
+        "category": "category",
+        "keywords": "keywords",
+    },
+    "yahoo.com/mrss": {
+        **dict.fromkeys(("description", "group", "content"), "media"),
+        "title": "spare title",
+        "category": "category",
+        "keywords": "keywords",
+    },
     "w3.org/1999/xhtml": {"body": "text"},
     "yandex": {"full-text": "text"},
 }
@@ -85,8 +101,6 @@ class _Reader(dict[object, str]):
     def read(self, element: Element) -> Draft:
         draft = Draft()
         permalink = spare_date = ""
-        captions: list[Element] = []
-        texts: list[Marked] = []
         for child in element:
             role = self[child.tag]
             if not role:
@@ -98,7 +112,7 @@ class _Reader(dict[object, str]):
                 if "://" in guid and child.get("isPermaLink", "").lower() != "false":
                     permalink = guid
             elif role == "text":
-                texts.append(self._marked(child))
+                draft.texts += (self._marked(child),)
             elif role == "updated":
                 draft.updated = child.text or draft.updated
             elif role == "published":
@@ -112,10 +126,17 @@ class _Reader(dict[object, str]):
             elif role == "spare title" and not draft.title[0]:
                 draft.title = self._marked(child, is_title=True)
             elif role == "media":
-                captions += child.iter("{*}description")
-        if captions and not any(written.strip() for written, _ in texts):
-            texts = list(map(self._marked, captions))
-        draft.texts = tuple(texts)
+                draft.captions += tuple(map(self._marked, child.iter("{*}description")))
+                for keywords in child.iter("{*}keywords"):
+                    draft.categories += _keywords(keywords)
+            elif role == "category":
+                draft.categories += _categories(child)
+            elif role == "keywords":
+                draft.categories += _keywords(child)
+            elif role == "author":
+                draft.authors += ((child.findtext("{*}name") if len(child) else child.text) or "",)
+            elif role == "enclosure":
+                draft.enclosure = draft.enclosure or child.get("url", "")
         if permalink and not draft.link and permalink.lstrip().startswith("http"):
             draft.link = permalink
         if spare_date and not (draft.published or draft.updated):
@@ -132,6 +153,9 @@ class _Reader(dict[object, str]):
             relation = link.get("rel", relation).lower()
         if relation == "self":
             draft.url = draft.url or address
+        elif relation == "enclosure" and not draft.enclosure:
+            draft.enclosure = address
+            draft.base = draft.base or ((link.base or "") if self.has_bases else "")
         elif relation == "alternate" and address and (not draft.link or link.get("type") == "text/html"):
             draft.link = address
             draft.base = (link.base or "") if self.has_bases else ""
@@ -149,7 +173,7 @@ class _Reader(dict[object, str]):
         is_text = "html" in kind or "xml" in kind or kind.startswith("text") or "/" not in kind
         if element.get("mode") == "base64":
             with suppress(ValueError):
-                text = decode_download(base64.b64decode(text))
+                text = decode(base64.b64decode(text))
         return (text if is_text else ""), (html_to_text if "html" in kind else tidy)
 
 
@@ -159,6 +183,16 @@ def _role(tag: str, own_namespace: str) -> str:
     if namespace in ("", own_namespace.lower()) or namespace.rstrip("/").endswith("purl.org/rss/1.0"):
         return _CORE_ROLES.get(name, "")
     return next((roles.get(name, "") for part, roles in _MODULE_ROLES.items() if part in namespace), "")
+
+
+def _categories(category: Element) -> tuple[str, ...]:
+    """RSS names one in its text, Atom in `label` or `term`, and iTunes in `text`, around narrower ones."""
+    name = (category.text or "").strip() or category.get("label") or category.get("term")
+    return (name,) if name else tuple(each.get("text", "") for each in category.iter())
+
+
+def _keywords(keywords: Element) -> tuple[str, ...]:
+    return tuple((keywords.text or "").split(","))
 
 
 def _inner_markup(element: Element) -> str:
