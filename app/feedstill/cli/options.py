@@ -5,9 +5,7 @@ import math
 from pathlib import Path
 from typing import get_args
 
-import msgspec
-
-from feedstill.model.analyzer import AnalyzerSettings, Stemmer
+from feedstill.model.analyzer import AnalyzerName, AnalyzerSettings, Stemmer
 
 DEFAULT_INDEX = Path("indexes/default")
 
@@ -75,6 +73,11 @@ def add_topic_fields(parser: argparse.ArgumentParser) -> None:
 
 
 def add_analyzer(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--analyzer",
+        choices=get_args(AnalyzerName),
+        help="anserini gives Anserini's exact terms, and classic the same without accents",
+    )
     parser.add_argument("--language", metavar="CODE", help="the text's language, such as de (default: en)")
     parser.add_argument("--stemmer", choices=get_args(Stemmer), help="default: the language's own")
     parser.add_argument("--keep-accents", action="store_true", help="tell Pokémon from pokemon")
@@ -82,7 +85,11 @@ def add_analyzer(parser: argparse.ArgumentParser) -> None:
 
 def analyzer_settings(args: argparse.Namespace, index: Path | None = None) -> AnalyzerSettings | None:
     """None if the user asked for nothing. What is not asked for stays as `index` has it, if that exists."""
-    asked = {"language": args.language and args.language.lower(), "stemmer": args.stemmer}
+    asked = {
+        "name": args.analyzer,
+        "language": args.language and args.language.lower(),
+        "stemmer": args.stemmer,
+    }
     changes = {name: value for name, value in asked.items() if value}
     if args.keep_accents:
         changes["fold_accents"] = False
@@ -90,4 +97,6 @@ def analyzer_settings(args: argparse.Namespace, index: Path | None = None) -> An
         return None
     from feedstill.index.manifest import stored_analyzer
 
-    return msgspec.structs.replace(AnalyzerSettings() if index is None else stored_analyzer(index), **changes)
+    stored = AnalyzerSettings() if index is None else stored_analyzer(index)
+    # Anserini's analyzer keeps accents whatever the user chose.
+    return stored.with_settings({"fold_accents": stored.fold_accents or stored.name == "anserini"} | changes)

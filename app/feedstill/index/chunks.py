@@ -1,38 +1,40 @@
-"""Cuts UTF-8 text into chunks at places where every Lucene tokenizer also cuts, and numbers them.
+"""Cuts UTF-8 text into chunks at places where its analyzer also cuts, and numbers them.
 
-A corpus has few distinct chunks, so Lucene's analyzer runs once for each instead of once per word.
+A corpus has few distinct chunks, so the analyzer runs once for each instead of once per word.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from feedstill.support.arrays import Ints
+from feedstill.support.arrays import Bools, Ints
 from feedstill.support.compiling import compiled
 
-_LETTER, _BREAK, _JOINER, _KEYCAP, _MAYBE_BREAK = range(5)
+_LETTER, _BREAK, _JOINER, _KEYCAP, _MAYBE_BREAK, _SUFFIX, _DOT, _SLASH = range(8)
 _FNV_START, _FNV_PRIME = 0xCBF29CE484222325 - 2**64, 0x100000001B3
 
 
-def _byte_kinds() -> Ints:
+def _byte_kinds(signs: dict[bytes, int]) -> Ints:
     kinds = np.full(256, _LETTER, np.uint8)
-    kinds[[code for code in range(128) if not chr(code).isalnum() and chr(code) != "_"]] = _BREAK
-    # Unicode's word rules (UAX 29) let these stand inside a word: "don't", "3.14", "1,000".
-    kinds[list(b".,;:'\"")] = _JOINER
-    kinds[list(b"#*")] = _KEYCAP
+    kinds[[code for code in range(128) if not chr(code).isalnum()]] = _BREAK
     kinds[[0xC2, 0xE2]] = _MAYBE_BREAK
+    for codes, kind in signs.items():
+        kinds[list(codes)] = kind
     return kinds
 
 
-_KINDS = _byte_kinds()
+UNICODE_WORDS = _byte_kinds({b"_": _LETTER, b".,;:'\"": _JOINER, b"#*": _KEYCAP})
+"""For Lucene's tokenizers. Unicode's rules (UAX 29) let some signs stand in a word: "don't", "3.14"."""
+COMPOUNDS = _byte_kinds({b"-_,'`&": _JOINER, b"#+": _SUFFIX, b".": _DOT, b"/": _SLASH})
+"""Keeps "Wi-Fi", "C++", ".NET" and "AC/DC" whole."""
 
 
-def number_chunks(texts: Sequence[bytes]) -> tuple[Ints, Ints, list[str]]:
+def number_chunks(texts: Sequence[bytes], kinds: Ints) -> tuple[Ints, Ints, list[str]]:
     """Returns each chunk's number, where each text's chunks start, and the distinct chunks."""
     # A space ends each text, so the scan needs no bounds checks and may look ahead.
     text = b" ".join([*texts, b"  "])
     ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-    hashes, spans, starts = _cut(np.frombuffer(text, np.uint8), ends)
+    hashes, spans, starts = _cut(np.frombuffer(text, np.uint8), ends, kinds)
     numbers = np.empty(len(hashes), np.int32)
     size = max(16, len(hashes) // 8)
     while len(examples := _number(hashes, 1 << size.bit_length(), numbers)) == 0 < len(hashes):
@@ -41,7 +43,7 @@ def number_chunks(texts: Sequence[bytes]) -> tuple[Ints, Ints, list[str]]:
 
 
 @compiled
-def _cut(text: Ints, ends: Ints) -> tuple[Ints, Ints, Ints]:
+def _cut(text: Ints, ends: Ints, kinds: Ints) -> tuple[Ints, Ints, Ints]:
     """Each chunk's 64-bit FNV-1a hash and its two ends, and where each text's chunks start."""
     # Sized for the worst case; pages that are never written cost nothing.
     hashes = np.empty(len(text) // 2, np.int64)
@@ -52,11 +54,18 @@ def _cut(text: Ints, ends: Ints) -> tuple[Ints, Ints, Ints]:
     for piece, end in enumerate(ends):
         while at < end:
             byte = text[np.uint64(at)]
-            kind, width = _KINDS[byte], 1
+            kind, width = kinds[byte], 1
             if kind > _BREAK:
                 following = text[at + 1]
                 if kind == _JOINER:
-                    joins = at > first and _KINDS[following] in (_LETTER, _MAYBE_BREAK)
+                    joins = at > first and kinds[following] in (_LETTER, _MAYBE_BREAK)
+                elif kind == _DOT:
+                    ends_sentence = at == first and text[at - 1] in (33, 41, 46, 63, 93)  # ! ) . ? ]
+                    joins = not ends_sentence and kinds[following] in (_LETTER, _MAYBE_BREAK)
+                elif kind == _SUFFIX:
+                    joins = at > first
+                elif kind == _SLASH:  # between capitals, which few addresses have
+                    joins = 65 <= text[at - 1] <= 90 and 65 <= following <= 90
                 elif kind == _KEYCAP:
                     joins = following in (0xE2, 0xEF)
                 elif byte == 0xC2:  # a no-break space
@@ -113,3 +122,41 @@ def substitute(numbers: Ints, starts: Ints, pieces: Ints, piece_starts: Ints) ->
                 size += 1
         new_starts[text + 1] = size
     return result, new_starts
+
+
+@compiled
+def lay_out(
+    chunks: Ints,
+    starts: Ints,
+    pieces: Ints,
+    piece_starts: Ints,
+    rows: Ints,
+    row_starts: Ints,
+    capitals: Bools,
+) -> tuple[Ints, Ints, Ints, Ints]:
+    """The arrays of `Tokens`, from each distinct chunk's `pieces` (a stopword's is negative) and `rows`."""
+    size = joined_size = 0
+    for chunk in chunks:
+        size += piece_starts[chunk + 1] - piece_starts[chunk]
+        joined_size += row_starts[chunk + 1] - row_starts[chunk]
+    numbers, stopwords = np.empty(size, np.int32), np.empty(size + 1, np.int32)
+    joined, new_starts = np.empty((joined_size, 3), np.int64), np.zeros(len(starts), np.int64)
+    size = joined_size = stopped = 0
+    for text in range(len(starts) - 1):
+        first, last = starts[text], starts[text + 1] - 1
+        for place in range(first, last + 1):
+            chunk = chunks[place]
+            shift = size - piece_starts[chunk]
+            for row in range(row_starts[chunk], row_starts[chunk + 1]):
+                # A stopword in capitals is an acronym, unless the words on both sides are in capitals too.
+                shouted = first < last and rows[row, 0] == rows[row, 1] and pieces[rows[row, 0]] < 0
+                for neighbour in range(max(first, place - 1), min(last, place + 1) + 1):
+                    shouted &= capitals[chunks[neighbour]]
+                joined[joined_size, 0], joined[joined_size, 1] = rows[row, 0] + shift, rows[row, 1] + shift
+                joined[joined_size, 2] = rows[row, 2]
+                joined_size += not shouted
+            for at in range(piece_starts[chunk], piece_starts[chunk + 1]):
+                numbers[size], stopwords[stopped] = max(pieces[at], 0), -pieces[at]
+                size, stopped = size + 1, stopped + (pieces[at] < 0)
+        new_starts[text + 1] = size
+    return numbers, new_starts, stopwords[:stopped], joined[:joined_size]

@@ -1,0 +1,125 @@
+"""Lucene's analyzers and filters, with one call across the Java bridge for any number of words."""
+
+import secrets
+from collections.abc import Sequence
+from functools import cached_property
+
+from feedstill.index.jvm import JavaObject, bridge, java_class
+from feedstill.model.analyzer import AnalyzerSettings, Stemmer
+from feedstill.support.errors import FeedstillError
+
+type _Filter = str | tuple[str, dict[str, str]]
+"""The name of one of Lucene's token filters, with its arguments if it has any."""
+
+
+def _replacing(pattern: str, replacement: str) -> _Filter:
+    return "patternReplace", {"pattern": pattern, "replacement": replacement}
+
+
+# Krovetz's stemmer spares each word of its dictionary, which has many plain plurals, such as dogs and movies.
+_NO_PLURALS = "news|aids|mars|goods|odds|blues|lens|series|species"
+_PLURALS = (
+    _replacing(r"ves$(?<=[ae]lves|[eo]aves)", "f"),
+    _replacing(r"ves$(?<=knives|wives)", "fe"),
+    _replacing(r"ies$(?<=[a-z]{2}ies)(?<!movies|series|species)", "y"),
+    _replacing(
+        rf"^(?!(?:{_NO_PLURALS})$)(?:([a-z]+(?:ss|ch|sh|x))es|([a-z]{{2,}}[a-z&&[^aiosu]])s)$", "$1$2"
+    ),
+)
+_STEMMERS: dict[Stemmer, tuple[_Filter, ...]] = {
+    "default": ("kStem", *_PLURALS),
+    "krovetz": ("kStem",),
+    "porter": ("porterStem",),
+    "porter2": ("snowballPorter",),
+    "none": (),
+}
+# Folding can lengthen a term past the 255 characters at which Lucene's tokenizers cut.
+_FOLDING = ("asciiFolding", "greekLowercase", "arabicNormalization", ("length", {"min": "1", "max": "255"}))
+# Their own scripts are indexed by pairs of characters, and the Latin words among them are mostly English.
+_UNSPACED_LANGUAGES = ("ja", "ko", "th", "zh")
+
+
+class Filters:
+    """Lower case, stop list, stemmer and folding, as the settings ask. Safe to share between threads."""
+
+    def __init__(self, settings: AnalyzerSettings) -> None:
+        self._settings = settings
+
+    def apply(self, words: Sequence[str]) -> list[str]:
+        """Each word's terms, separated by spaces. A stopword has none."""
+        if not words:
+            return []
+        word, term = self._separator
+        return [line.strip(" ") for line in self.run(f" {word} ".join(words)).split(term)]
+
+    def run(self, text: str) -> str:
+        with bridge("cannot analyse the text"):
+            from jnius import cast
+
+            string = java_class("java.lang.String")
+            space = cast("java.lang.CharSequence", string(" "))
+            for analyzer in self._analyzers:
+                terms = java_class("io.anserini.analysis.AnalyzerUtils").analyze(analyzer, text)
+                text = string.join(space, cast("java.lang.Iterable", terms))
+            return text
+
+    @cached_property
+    def _separator(self) -> tuple[str, str]:
+        """A word that no text holds, and its term."""
+        word = "".join(secrets.choice("bdfgkmpqvz") for _ in range(14))
+        return word, self.run(word)
+
+    @cached_property
+    def _analyzers(self) -> list[JavaObject]:
+        """Each reads what the one before it wrote."""
+        language, stemmer = self._settings.language, self._settings.stemmer
+        if self._settings.name != "default":
+            return [_anserini_english(stemmer) if language == "en" else _for_language(language, stemmer)]
+        folding = _FOLDING if self._settings.fold_accents else ()
+        if language in ("en", *_UNSPACED_LANGUAGES):
+            # The English stemmers know no accents, so they would leave "cafés" as it is.
+            return [_chain("lowercase", "decimalDigit", "stop", *folding, *_STEMMERS[stemmer])]
+        # Polish is looked up in a dictionary by its case, and the other stemmers and lists need the accents.
+        lowercase = "turkishLowercase" if language == "tr" else "lowercase"
+        return [_chain(lowercase), _for_language(language, stemmer), _chain("lowercase", *folding)]
+
+
+def _chain(*filters: _Filter, tokenizer: str = "whitespace") -> JavaObject:
+    builder = java_class("org.apache.lucene.analysis.custom.CustomAnalyzer").builder()
+    builder.withTokenizer(tokenizer, _java_map({}))
+    for each in filters:
+        name, arguments = (each, {}) if isinstance(each, str) else each
+        builder.addTokenFilter(name, _java_map(arguments))
+    return builder.build()
+
+
+def _java_map(values: dict[str, str]) -> JavaObject:
+    result = java_class("java.util.HashMap")()
+    for key, value in values.items():
+        result.put(key, value)
+    return result
+
+
+def _anserini_english(stemmer: Stemmer) -> JavaObject:
+    if stemmer == "porter2":
+        return _chain("englishPossessive", "lowercase", "stop", "snowballPorter", tokenizer="standard")
+    english = java_class("io.anserini.analysis.DefaultEnglishAnalyzer")
+    if stemmer == "none":
+        return english.newNonStemmingInstance()
+    return english.newStemmingInstance("krovetz" if stemmer == "krovetz" else "porter")
+
+
+def _for_language(language: str, stemmer: Stemmer) -> JavaObject:
+    if language == "th":
+        raise FeedstillError(
+            "Anserini's analyzer for Thai needs a fuller Java runtime; use --analyzer default"
+        )
+    analyzers = java_class("io.anserini.analysis.AnalyzerMap")
+    known = sorted({"en", *analyzers.analyzerMap.keySet().toArray()})
+    if language not in known:
+        raise FeedstillError(f"no analyzer for the language {language!r}; choose one of {', '.join(known)}")
+    if stemmer == "none":
+        return java_class("org.apache.lucene.analysis.standard.StandardAnalyzer")()
+    if stemmer != "default":
+        raise FeedstillError(f"the {stemmer} stemmer is for English; with {language!r} use default or none")
+    return analyzers.getLanguageSpecificAnalyzer(language)
