@@ -99,6 +99,7 @@ def laid_out(text):
         ("AC/DC dog/cat", "ac dc dog cat", {(0, 1, "acdc")}),
         ("1-2 1,000 3.14 HTML5", "1 2 1000 3.14 html5", {(4, 4, "html")}),
         ("IT jobs", "- job", {(0, 0, "it")}),
+        ("cats AND dogs", "cat - dog", set()),
         ("WE DID IT", "we did -", set()),
         ("Ｚｉｇｂｅｅ™ Zig\u200bbee Zig\xadbee", "zigbee zigbee zigbee", set()),
         ("cafés Straße Αθήνα हिन्दी", "cafe strasse αθηνα हिन्दी", set()),
@@ -116,7 +117,7 @@ def test_a_query_asks_for_acronyms_pairs_and_whole_compounds():
     reading = get_analyzer(AnalyzerSettings()).read("IT for 默想 茶 Wi-Fi-6 Disney+")
     assert reading.words == ("it", None, "默想", None, "茶", "wi", "fi", "6", "disney+")
     assert reading.joined == ((5, 7, "wifi6"),)
-    assert [bool(code) for code in reading.stopwords] == [False, True, *[False] * 7]
+    assert [bool(code) for code in reading.stopwords] == [True, True, *[False] * 7]
 
 
 @pytest.mark.parametrize("settings", [AnalyzerSettings(), ANSERINI])

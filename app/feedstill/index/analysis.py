@@ -25,7 +25,8 @@ _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "ß": "ss"}
     | {"æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ﬁ": "fi", "ﬂ": "fl"}
 )
-_LONGEST_ACRONYM = 3
+# A short stopword in capitals, unless people stress it or type it for a Boolean search.
+_IS_ACRONYM = re.compile(r"(?!AND|OR$|NOT|THE)[^\W\d_]{2,3}").fullmatch
 _LONGEST_VERBATIM = 100
 
 
@@ -65,7 +66,10 @@ class Reading:
 
     words: Words
     stopwords: tuple[int, ...]
-    """For each position its stopword's hash, or 0. In Chinese and the like, a last character is neither."""
+    """For each position its stopword's hash, or 0. `IT` has both a hash and a term.
+
+    The last of a run of paired characters has neither.
+    """
     joined: tuple[Overlay, ...]
     """For each compound, its first and last position and its term as one word."""
 
@@ -111,7 +115,7 @@ class Analyzer:
             if first < last and not (joined and first <= joined[-1][1]):
                 joined.append((first, last, term))
             elif first == last and stopwords[first] and term.isalpha():  # IT
-                words[first], stopwords[first] = term, 0
+                words[first] = term
             elif is_pair(words[first] or "") and not is_pair(words[first + 1] or ""):
                 words[first + 1] = None
         return Reading(tuple(words), tuple(stopwords), tuple(joined))
@@ -185,7 +189,7 @@ class Analyzer:
             result.overlays.extend((at, at, term) for term in others)
             if not result.terms[at]:
                 result.stopwords.append(words[at])
-                if words[at].isupper() and 1 < len(words[at]) <= _LONGEST_ACRONYM:
+                if words[at].isupper() and _IS_ACRONYM(words[at]):
                     result.overlays.append((at, at, self.prepare(words[at].lower())))
         return result
 

@@ -1,0 +1,142 @@
+"""Which texts have a word or phrase, in a whole index or in a batch of new texts alike."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from feedstill.index.analysis import GAP, Analyzer, Reading, Tokens
+from feedstill.index.words import is_pair
+from feedstill.model.operators import ParsedQuery
+from feedstill.support.arrays import Bools, Ints, ranges
+
+
+@dataclass(frozen=True)
+class TextBatch:
+    """Analysed texts, laid end to end."""
+
+    analyzer: Analyzer
+    stream: Ints
+    """For each position a term's number, or minus a stopword's hash."""
+    joined: Ints
+    """As in `Tokens`."""
+    starts: Ints
+    find: Callable[[str], tuple[int, Ints]]
+    """A term's number and its sorted positions, joined ones included."""
+
+    @classmethod
+    def of(cls, tokens: Tokens, analyzer: Analyzer) -> Self:
+        stream = tokens.numbers.copy()
+        stream[stream == GAP] = -tokens.stopwords
+        numbers = {term: number for number, term in enumerate(tokens.terms)}
+
+        def find(term: str) -> tuple[int, Ints]:
+            number = numbers.get(term, GAP)
+            joined = tokens.joined[tokens.joined[:, 2] == number, 0]
+            return number, np.sort(np.concatenate([np.flatnonzero(stream == number), joined]))
+
+        return cls(analyzer, stream, tokens.joined, tokens.starts, find)
+
+    def passing(self, query: ParsedQuery) -> Bools:
+        """The texts that the query's operators let through."""
+        passes = np.ones(len(self.starts) - 1, np.bool_)
+        for phrases, wanted in ((query.required, True), (query.excluded, False)):
+            for reading in map(self.analyzer.read, phrases):
+                if reading.words and passes.any():
+                    passes &= self._having(reading, range(len(reading.words))) == wanted
+        return passes
+
+    def having_every_word(self, text: str) -> Bools:
+        """Stopwords aside, in any order. No text has a query that has no words."""
+        reading = self.analyzer.read(text)
+        passes = np.full(len(self.starts) - 1, any(reading.words))
+        for word in _whole_words(reading):
+            if passes.any():
+                passes &= self._having(reading, word)
+        return passes
+
+    def occurrences(self, phrase: str) -> int:
+        reading = self.analyzer.read(phrase)
+        return len(self._matches(reading, range(len(reading.words)))) if reading.words else 0
+
+    def _having(self, reading: Reading, span: range) -> Bools:
+        has = np.zeros(len(self.starts) - 1, np.bool_)
+        has[self._matches(reading, span)] = True
+        return has
+
+    def _matches(self, reading: Reading, span: range) -> Ints:
+        """For each place where these positions of the query stand side by side, its text.
+
+        A compound may be one word on one side and several on the other, so each match is followed from its
+        start, by whichever terms carry it on.
+        """
+        # `IT` alone is the acronym. In a phrase, its neighbours tell enough.
+        stopwords = {at: -code for at in span if (code := reading.stopwords[at])}
+        terms = [(at, at, word) for at in span if (word := reading.words[at])]
+        if len(span) > 1:
+            terms = [term for term in terms if term[0] not in stopwords]
+        elif terms:
+            stopwords = {}
+        compounds = [compound for compound in reading.joined if compound[0] in span]
+
+        lead = terms[0][0] if terms else span.start
+        if terms:
+            anchors = [self.find(terms[0][2])[1] - (lead - span.start)]
+        else:
+            anchors = [np.flatnonzero(self.stream == stopwords[lead])]
+        anchors += [
+            self.find(term)[1] - (first - span.start) for first, _, term in compounds if first <= lead
+        ]
+        starts = np.concatenate(anchors).astype(np.int64)
+        # For each position of the query: where its matches started, and where they must go on.
+        reached = defaultdict(list, {span.start: [np.stack([starts, starts])[:, starts >= 0]]})
+        steps = defaultdict(list)
+        for first, last, term in (*terms, *compounds):
+            steps[first].append((last + 1, term))
+        for at in span:
+            matches = _gathered(reached.pop(at, []))
+            if not matches.size:
+                continue
+            for end, term in steps[at]:
+                reached[end].append(self._follow(matches, term))
+            if at in stopwords:
+                matches = matches[:, self.stream.take(matches[1], mode="clip") == stopwords[at]]
+            # The last of a run of paired characters was checked with the one before it.
+            if at in stopwords or not reading.words[at]:
+                reached[at + 1].append(matches + np.array([[0], [1]]))
+        starts, ends = _gathered(reached[span.stop])
+        texts = np.searchsorted(self.starts, starts, "right") - 1
+        return texts[ends <= self.starts[texts + 1]]
+
+    def _follow(self, matches: Ints, term: str) -> Ints:
+        """The matches that go on with the term, moved past it."""
+        number, positions = self.find(term)
+        plain = self.stream.take(matches[1], mode="clip") == number
+        others = matches[:, ~plain & np.isin(matches[1], positions[self.stream[positions] != number])]
+        low, high = (np.searchsorted(self.joined[:, 0], others[1], side) for side in ("left", "right"))
+        rows = self.joined[ranges(low, high - low)]
+        moved = np.stack([np.repeat(others[0], high - low), rows[:, 1]])[:, rows[:, 2] == number]
+        return np.concatenate([matches[:, plain], moved], axis=1) + np.array([[0], [1]])
+
+
+def _gathered(matches: list[Ints]) -> Ints:
+    """Once each: `Wi-Fi` matches itself both in parts and as one word."""
+    if len(matches) == 1:
+        return matches[0]
+    together = np.concatenate([np.empty((2, 0), np.int64), *matches], axis=1)
+    return together[:, np.unique(together[0], return_index=True)[1]]
+
+
+def _whole_words(reading: Reading) -> Iterator[range]:
+    """A compound is one word, and so is a run of characters without spaces."""
+    compounds = {first: last for first, last, _ in reading.joined}
+    first = 0
+    while first < len(reading.words):
+        last = compounds.get(first, first)
+        while is_pair(reading.words[last] or ""):
+            last += 1
+        if first < last or reading.words[first]:
+            yield range(first, last + 1)
+        first = last + 1
