@@ -44,6 +44,50 @@ CASES = {
         ["x", "y"],
     ),
     "revisions in one fetch": ([[Entry("1", A, "T", "new", 1, 9), Entry("1", A, "T", "old", 1, 2)]], ["new"]),
+    "one guid and link for all, and an edit": (
+        [
+            [Entry("1", A, "T", "x"), Entry("1", A, "U", "y")],
+            [Entry("1", A, "T", "z"), Entry("1", A, "U", "y")],
+        ],
+        ["y", "z"],
+    ),
+    "a bulletin that says the same each day": (
+        [[Entry("", A, "T", "x", day)] for day in (1, 2, 3)],
+        ["x"] * 3,
+    ),
+    "undated bulletins with their own files": (
+        [
+            [Entry(title="T", text="x", enclosure=f"{A}/{n}.mp3?t={last}") for n in range(last)]
+            for last in (3, 4)
+        ],
+        ["x"] * 4,
+    ),
+    "items stamped with the time of the download": (
+        [[Entry("", "", "T", "x", now), Entry("", "", "U", "y", now)] for now in (1, 2)],
+        ["x", "y"],
+    ),
+    "a new session and an edit": (
+        [[Entry("", f"{A}?sid=1", "T", "x", 1)], [Entry("", f"{A}?sid=2", "T", "y", 1)]],
+        ["y"],
+    ),
+    "a new title and slug": (
+        [[Entry(A, A, "T", "a b c d", 1)], [Entry(B, B, "U", "a b c d", 1)]],
+        ["a b c d"],
+    ),
+    "a new link without a date": ([[Entry(A, A, "T", "x")], [Entry(B, B, "T", "x")]], ["x"]),
+    "a move to another platform": ([[Entry("1", A, "T", "x", 1)], [Entry("p7", B, "T", "x", 1)]], ["x"]),
+    "two posts of one day with one title": (
+        [[Entry(A, A, "T", "x", 1)], [Entry(B, B, "T", "y", 1)]],
+        ["x", "y"],
+    ),
+    "two posts of one day with a stock text": (
+        [[Entry(A, A, "T", "Read more", 1)], [Entry(B, B, "U", "Read more", 1)]],
+        ["Read more"] * 2,
+    ),
+    "fragments that tell releases apart": (
+        [[Entry("", f"{A}#{n}", f"v{n}", "x", n) for n in (last, last - 1)] for last in (2, 3)],
+        ["x"] * 3,
+    ),
     "twins in one fetch": ([[Entry("1", A, "T", "x"), Entry("2", A, "T", "x")]] * 2, ["x", "x"]),
 }
 

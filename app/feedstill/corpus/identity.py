@@ -1,99 +1,225 @@
-"""What makes two items the same entry. Everything is compared by 64-bit digests; 0 stands for empty."""
+"""Which known entry an item of a fetch is, if any.
+
+The items of one fetch are different entries. Each is the known entry with which it shares its address or,
+failing that, what it says; and a value that several items share identifies none of them.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from feedstill.model.feed import Entry, Fetch
+from feedstill.model.feed import Entry
 
-_ORIGIN = re.compile(r"(?:https?:)?//[^/?#]*(?=/.)", re.IGNORECASE)
+_ORIGIN = re.compile(r"(?:https?:)?//[^/?#]*(?=/.)|https?://(?:www\.)?", re.IGNORECASE)
 _SCHEME = re.compile(r"https?://(?:www\.)?", re.IGNORECASE)
+# Bounds the search among entries that look alike, so that thousands of them cost no more than others.
+_LOOKALIKES = 50
 
 
-class Marks(Struct, frozen=True, gc=False):
-    """All that is needed to recognise an entry without its text."""
+class Marks(Struct, gc=False):
+    """What an item or an entry is recognised by."""
 
-    key: int
-    guid: int
-    link: int
-    title: int
-    text: int
+    guid: str
+    link: str
+    title: str
+    text: str
     date: int | None
+    file: str
+    """The name of its enclosure."""
+    position: int
+    has_own_guid: bool
+    """Its guid is more than its link again, so a different one is the publisher's word for a new item."""
+    is_alone: bool = False
+    """It is its fetch's only item, so nothing shows which of its values the next will share."""
+    is_stamped: bool = False
+    """All items of its fetch have this date, which may just be the time of the download."""
+
+
+class Rule(NamedTuple):
+    """An item is a known entry if both have the same `key`, the item alone has it, and they `agree`."""
+
+    key: Callable[[Marks], Hashable]
+    """Empty where the rule does not apply."""
+    agree: Callable[[Marks, Marks], object]
+    """Takes the entry, then the item."""
+    may_be_shared: bool = False
+    """The first of several items with the key will do."""
 
 
 def digest(text: str) -> int:
     return xxh3_64_intdigest(text.encode()) if text else 0
 
 
-def marks_of(entry: Entry, key: int = 0) -> Marks:
-    return Marks(key, *_address(entry), digest(entry.title), digest(entry.text), entry.date)
-
-
-def identify(fetch: Fetch) -> list[Marks]:
-    """Each item's key is its guid and link, and as much of its text as it takes to tell it apart."""
-    feed = digest(fetch.feed_id)
-    addresses = [_address(entry) for entry in fetch.entries]
-    sharing = Counter(addresses)
-    doubled = _doubled_titles(fetch.entries, addresses) if len(sharing) < len(addresses) else set()
-    identified = []
-    for entry, (guid, link) in zip(fetch.entries, addresses, strict=True):
-        title, text = digest(entry.title), digest(entry.text)
-        parts: tuple[int, ...] = (feed, guid, link)
-        if sharing[guid, link] > 1 or not (guid or link):
-            is_told_by_title = guid and title and (guid, link, entry.title) not in doubled
-            parts += (title,) if is_told_by_title else (title, text)
-        identified.append(Marks(combine(parts), guid, link, title, text, entry.date))
-    return identified
-
-
-def combine(digests: tuple[int, ...]) -> int:
+def combine(*digests: int) -> int:
     return xxh3_64_intdigest(b"%x " * len(digests) % digests)
 
 
-def signatures(marks: Marks) -> list[tuple[int | str | None, ...]]:
-    """Entries whose keys differ may still be one if they share a signature; `is_same` has the last word."""
-    found: list[tuple[int | str | None, ...]] = [("text", marks.link, marks.title, marks.text)]
-    if marks.title and marks.date is not None:
-        found.append(("date", marks.link, marks.title, marks.date))
-    if marks.guid:
-        found.append(("guid", marks.guid))
+def address_of(entry: Entry) -> tuple[str, str]:
+    """Its guid and link. Blogs move to https, and between absolute and relative guids, and stay the same."""
+    guid, link = entry.guid.strip(), "" if entry.link == entry.enclosure else entry.link.strip()
+    if "//" in guid and (found := _ORIGIN.match(guid)):
+        guid = guid[found.end() :]
+    if link and (found := _SCHEME.match(link)):
+        link = link[found.end() :]
+    return guid, link
+
+
+def marks_of(entry: Entry, position: int = 0) -> Marks:
+    guid, link = address_of(entry)
+    file = entry.enclosure and _path(entry.enclosure).rpartition("/")[2]
+    has_own_guid = bool(guid) and entry.guid != entry.link
+    return Marks(guid, link, entry.title, entry.text, entry.date, file, position, has_own_guid)
+
+
+def distinct(items: Sequence[Entry]) -> Sequence[Entry]:
+    """Without repeats. Atom lets a feed list an entry's revisions, of which the newest is kept."""
+    if len({item.guid or item.link for item in items}) == len(items):
+        return items
+    kept: dict[Hashable, Entry] = {}
+    for item in items:
+        text = item.text if item.updated is None else None
+        key = (*address_of(item), item.title, text, item.enclosure) if item.guid else _essence(item)
+        if key not in kept or (item.updated or 0) >= (kept[key].updated or 0):
+            kept[key] = item
+    return list(kept.values())
+
+
+def dates_differ(old: Marks, new: Marks) -> bool:
+    return old.date != new.date and None not in (old.date, new.date) and not new.is_stamped
+
+
+def guids_differ(old: Marks, new: Marks) -> bool:
+    return old.has_own_guid and new.has_own_guid and old.guid != new.guid
+
+
+def _files_differ(old: Marks, new: Marks) -> bool:
+    return bool(old.file and new.file) and old.file != new.file
+
+
+def _in_common(old: Marks, new: Marks) -> int:
+    pairs = ((old.title, new.title), (old.text, new.text), (old.date, new.date))
+    return sum(bool(before) and before == after for before, after in pairs)
+
+
+def _is_edit(old: Marks, new: Marks) -> bool:
+    """A feed without guids may give the same link to one new item after another."""
+    if new.guid or not dates_differ(old, new):
+        return True
+    is_next_issue = new.is_alone and (old.title, old.text) == (new.title, new.text)
+    return _in_common(old, new) > 0 and not is_next_issue and not _files_differ(old, new)
+
+
+def _is_renamed(old: Marks, new: Marks) -> bool:
+    """A rerun of a podcast's episode differs in its date, and is another entry."""
+    is_declared_new = guids_differ(old, new) and old.link != new.link
+    return not (is_declared_new or dates_differ(old, new) or _files_differ(old, new))
+
+
+RULES = (
+    # The same address.
+    Rule(lambda m: (m.guid or m.link) and (m.guid, m.link), _is_edit),
+    Rule(lambda m: m.guid and m.title and (m.guid, m.link, m.title), _is_edit),
+    # A new link, or a new guid.
+    Rule(lambda m: m.guid, _in_common),
+    Rule(lambda m: m.link, lambda old, new: _in_common(old, new) > 1 and not dates_differ(old, new)),
+    # Both are new, or missing. Then two of its title, its text and its date must have stayed.
+    Rule(lambda m: (m.date or m.file) and (m.title, m.text, m.date, m.file), lambda old, new: True),
+    Rule(lambda m: m.date and m.title and (m.title, m.date, _path(m.link)), _is_renamed),
+    Rule(lambda m: m.date and m.text.count(" ") > 2 and (m.text, m.date), _is_renamed),  # Not "Read more".
+    Rule(lambda m: (m.title or m.text) and (m.title, m.text), _is_renamed),
+)
+
+
+class Register[E: Entry]:
+    """A feed's entries, in which items are looked up. Tables are made only when a search needs them."""
+
+    def __init__(self, entries: Iterable[E], position_of: Callable[[E], int]) -> None:
+        self.entries = list(entries)
+        self._position_of = position_of
+        self._by_essence: dict[Hashable, int] = {}
+        self._by_clue: defaultdict[Hashable, list[int]] = defaultdict(list)
+        self._without_essence = list(range(len(self.entries)))
+        self._without_clues = list(self._without_essence)
+
+    def put(self, number: int, entry: E) -> None:
+        """Replaces an entry or, given the next number, adds one."""
+        if number == len(self.entries):
+            self.entries.append(entry)
+        else:
+            before, self.entries[number] = _essence(self.entries[number]), entry
+            if before == _essence(entry):
+                return
+            self._by_essence.pop(before, None)
+        self._without_essence.append(number)
+        self._without_clues.append(number)
+
+    def find(self, items: Sequence[Entry], last_resorts: Sequence[Rule] = ()) -> list[int | None]:
+        """The number of the entry that each of one fetch's `distinct` items is."""
+        if not self.entries:
+            return [None] * len(items)
+        self._by_essence.update((_essence(self.entries[number]), number) for number in self._without_essence)
+        self._without_essence.clear()
+        found = [self._by_essence.get(_essence(item)) for item in items]
+        taken = set(found)
+        if None not in taken or len(taken) > len(self.entries):
+            return found
+        sought = [item for item, number in zip(items, found, strict=True) if number is None]
+        numbers = range(len(self.entries)) if last_resorts else self._lookalikes(sought)
+        if not taken.issuperset(numbers):
+            known = {n: marks_of(self.entries[n], self._position_of(self.entries[n])) for n in numbers}
+            marks = _marks_in_fetch(items)
+            for rule in (*RULES, *last_resorts):
+                if None in found:
+                    _apply(rule, known, marks, found)
+        return found
+
+    def _lookalikes(self, items: Iterable[Entry]) -> list[int]:
+        for number in self._without_clues:
+            for clue in _clues(self.entries[number]):
+                self._by_clue[clue].append(number)
+        self._without_clues.clear()
+        clues = {clue for item in items for clue in _clues(item)}
+        return sorted({number for clue in clues for number in self._by_clue.get(clue, [])[-_LOOKALIKES:]})
+
+
+def _apply(rule: Rule, known: dict[int, Marks], items: list[Marks], found: list[int | None]) -> None:
+    sharing = defaultdict(list)
+    for number, marks in known.items():
+        if key := rule.key(marks):
+            sharing[key].append(number)
+    keys = list(map(rule.key, items))
+    counts, taken = Counter(keys), set(found)
+    for place, key in enumerate(keys):
+        if found[place] is not None or not key or (counts[key] > 1 and not rule.may_be_shared):
+            continue
+        numbers = sharing.get(key, [])[-_LOOKALIKES:]
+        # Entries with one key identify nothing either, unless they are copies of one another.
+        if len({(known[number].title, known[number].text, known[number].date) for number in numbers}) == 1:
+            free = (n for n in reversed(numbers) if n not in taken and rule.agree(known[n], items[place]))
+            found[place] = next(free, None)
+            taken.add(found[place])
+
+
+def _marks_in_fetch(items: Sequence[Entry]) -> list[Marks]:
+    found = [marks_of(item, position) for position, item in enumerate(items)]
+    has_one_date = len({marks.date for marks in found}) == 1
+    for marks in found:
+        marks.is_alone, marks.is_stamped = len(found) == 1, has_one_date and len(found) > 1
     return found
 
 
-def is_same(old: Marks, new: Marks, guid_is_unique: bool) -> bool:
-    same_date = old.date is not None and old.date == new.date
-    if (old.link, old.title) == (new.link, new.title):
-        # The guid changed. A rerun of a podcast episode differs in its date, and is another entry.
-        if old.text == new.text and (same_date or old.date is None or new.date is None):
-            return True
-        if new.title and same_date:
-            return True
-    # The link changed.
-    return guid_is_unique and old.guid == new.guid and has_something_in_common(old, new)
+def _essence(entry: Entry) -> Hashable:
+    return entry.guid, entry.link, entry.title, entry.text, entry.date, entry.enclosure
 
 
-def has_something_in_common(old: Marks, new: Marks) -> bool:
-    pairs = ((old.title, new.title), (old.text, new.text), (old.date, new.date))
-    return any(before and before == after for before, after in pairs)
+def _clues(entry: Entry) -> Iterable[Hashable]:
+    """What every rule needs at least one of to be the same."""
+    return filter(None, (*address_of(entry), entry.title or entry.text, entry.date, _path(entry.enclosure)))
 
 
-def _doubled_titles(entries: Sequence[Entry], addresses: list[tuple[int, int]]) -> set[tuple[int, int, str]]:
-    """Those that different texts have under one guid and link. Items that say when they were updated
-    are left out, since Atom lets a feed list an entry's revisions.
-    """
-    pairs = zip(entries, addresses, strict=True)
-    texts = {((*address, entry.title), entry.text) for entry, address in pairs if entry.updated is None}
-    return {name for name, count in Counter(name for name, _ in texts).items() if count > 1}
-
-
-def _address(entry: Entry) -> tuple[int, int]:
-    """Blogs move to https and between absolute and relative guids without changing their entries."""
-    guid, link = entry.guid.strip(), entry.link.strip()
-    if found := _ORIGIN.match(guid) or _SCHEME.match(guid):
-        guid = guid[found.end() :]
-    if found := _SCHEME.match(link):
-        link = link[found.end() :]
-    return digest(guid), digest(link)
+def _path(address: str) -> str:
+    return address and address.partition("#")[0].partition("?")[0]

@@ -1,179 +1,208 @@
 """Decides what a feed's new fetches change. Pure: another module carries the change out."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
-from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from feedstill.corpus.identity import (
-    Marks,
-    combine,
-    has_something_in_common,
-    identify,
-    is_same,
-    marks_of,
-    signatures,
-)
+from feedstill.corpus.expiry import have_expired
+from feedstill.corpus.identity import Register, address_of, combine, digest, distinct
+from feedstill.corpus.outdated import LAST_RESORTS, may_be_misdated, were_left_out
 from feedstill.corpus.records import StoredEntry, StoredFeed, entry_order
 from feedstill.model.feed import Entry, Fetch
-
-# Bounds the search among entries that look alike, so that thousands of them cost no more than others.
-_LOOKALIKES = 50
-
-
-class Version(Struct, gc=False):
-    """The newest known state of an entry."""
-
-    marks: Marks
-    as_of: int | None
-    updated: int | None
-    first_seen: int | None
-    revision: int
-    position: int
-    backlog: bool
-    stored: Marks | None = None
-    """What the index holds for it, if anything."""
-    entry: Entry | None = None
-    """Set when a fetch has brought its text."""
+from feedstill.support.errors import InputError
 
 
 @dataclass(frozen=True)
 class Change:
-    line: StoredFeed
+    feed: StoredFeed
+    """All of it, as it now is."""
     new_entries: int
     edited_entries: int
+    is_gone: bool = False
+    """It was only a name for its documents, and they have all moved to other feeds."""
+    replaces: tuple[str, ...] = ()
+
+    @property
+    def line(self) -> StoredFeed:
+        return replace(self.feed, replaces=self.replaces)
 
 
-def fetch_time(fetch: Fetch) -> int | None:
-    if fetch.fetched is not None:
-        return fetch.fetched
-    return max(filter(None, (entry.updated or entry.published for entry in fetch.entries)), default=None)
+def merge(stored: StoredFeed | None, fetches: Sequence[Fetch], revision: int) -> Change | None:
+    """Where times don't tell, the later fetch is the newer. Of a document, the later always is."""
+    merging = _Merging(stored, fetches[0].feed_id, revision)
+    feeds = [(merging.time_of(fetch), fetch) for fetch in fetches if not fetch.holds_documents]
+    for time, fetch in sorted(feeds, key=lambda timed: timed[0] or 0):
+        merging.add_feed(fetch, time)
+    if len(feeds) < len(fetches):
+        merging.add_documents([fetch for fetch in fetches if fetch.holds_documents])
+    return merging.change()
 
 
-def merge(header: StoredFeed | None, fetches: Sequence[Fetch], revision: int) -> Change | None:
-    """`header` is the feed as the index holds it. Where times don't tell, the later fetch is newer."""
-    entries = _Entries(map(_version, header.entries if header else ()), revision, backlog=header is None)
-    timed = sorted(((fetch_time(f), f, identify(f)) for f in fetches), key=lambda each: each[0] or 0)
-    for time, fetch, marks in timed:
-        entries.add(fetch, marks, time)
-
-    time, newest, _ = timed[-1]
-    line = StoredFeed(
-        newest.feed_id,
-        revision,
-        newest.title,
-        newest.description,
-        newest.link,
-        newest.url,
-        time,
-        newest.categories,
-        newest.authors,
-    )
-    if header is not None and _is_before(time, header.as_of):
-        line = replace(header, revision=revision)
-    changed = [
-        (_store(v, v.entry, line.id), v) for v in entries.live.values() if v.entry and v.marks != v.stored
-    ]
-    if not changed and header is not None and _described(line) == _described(header):
-        return None
-    changed.sort(key=lambda pair: entry_order(pair[0]))
-    replaced = [(version.stored, version.marks) for _, version in changed if version.stored]
-    return Change(
-        replace(
-            line,
-            entries=tuple(entry for entry, _ in changed),
-            replaces=tuple(f"{old.key:016x}" for old, _ in replaced),
-        ),
-        new_entries=len(changed) - len(replaced),
-        edited_entries=sum((old.title, old.text) != (new.title, new.text) for old, new in replaced),
-    )
+def document_key(feed_id: str, doc_id: str) -> int:
+    """A document's id as an entry. Without its feed's digest, it tells which feeds hold the document."""
+    return digest(feed_id) ^ combine(digest(doc_id))
 
 
-class _Entries:
-    def __init__(self, stored: Iterable[Version], revision: int, backlog: bool) -> None:
-        self.live = {version.marks.key: version for version in stored}
-        self._revision, self._backlog = revision, backlog
-        self._lookalikes: defaultdict[object, list[Version]] = defaultdict(list)
-        self._unlisted = list(self.live.values())
+class _Merging:
+    def __init__(self, stored: StoredFeed | None, feed_id: str, revision: int) -> None:
+        self._stored, self._revision = stored, revision
+        self._feed = stored or StoredFeed(feed_id, revision)
+        self._register = Register(self._feed.entries, attrgetter("position"))
+        self._ids = {entry.id for entry in self._feed.entries}
+        self._expired = frozenset(self._feed.expired)
+        self._withdrawn: set[str] = set()
 
-    def add(self, fetch: Fetch, identified: list[Marks], time: int | None) -> None:
-        identified = [self._set_apart(marks) for marks in identified] if self.live else identified
-        present = {marks.key for marks in identified}
-        # Items of one fetch are different entries, so only what the fetch lacks can have been renamed.
-        renames_possible = bool(self.live) and not all(key in self.live for key in present)
-        guids: Counter[int] = Counter()
-        if renames_possible:
-            guids.update(marks.guid for marks in identified)
-            self._list_lookalikes()
-        claimed: set[int] = set()
-        for position, (entry, marks) in enumerate(zip(fetch.entries, identified, strict=True)):
-            version = self.live.get(marks.key)
-            if version is None and renames_possible:
-                version = self._renamed(marks, guids[marks.guid] == 1, present, claimed)
-            if version is None:
-                version = Version(marks, time, None, time, self._revision, position, self._backlog)
-            elif _is_before(time, version.as_of) or (
-                time == version.as_of and _is_before(entry.updated, version.updated)
-            ):
-                claimed.add(version.marks.key)
+    def time_of(self, fetch: Fetch) -> int | None:
+        time = fetch.fetched
+        if time is None:
+            time = max(filter(None, (each.updated or each.published for each in fetch.entries)), default=None)
+        known = self._feed.as_of
+        if not _is_before(time, known):
+            return time
+        dates = (time, *(each.updated or each.published for each in fetch.entries))
+        is_misdated = self._feed.outdated and any(may_be_misdated(known, date) for date in dates)
+        return known if is_misdated or self._is_reread(fetch) else time
+
+    def add_feed(self, fetch: Fetch, time: int | None) -> None:
+        feed, register = self._feed, self._register
+        items = distinct(fetch.entries)
+        numbers = register.find(items, LAST_RESORTS if feed.outdated else ())
+        is_reread = self._is_reread(fetch)
+        new = []
+        for position, (item, number) in enumerate(zip(items, numbers, strict=True)):
+            if number is None:
+                new.append(position)
                 continue
-            else:
-                del self.live[version.marks.key]
-            if version.entry is None or version.marks != marks:
-                self._unlisted.append(version)
-            version.marks, version.as_of, version.updated, version.entry = marks, time, entry.updated, entry
-            self.live[marks.key] = version
+            old = register.entries[number]
+            is_older = time == old.as_of and _is_before(item.updated, old.updated) and not is_reread
+            if not (is_older or _is_before(time, old.as_of)):
+                register.put(number, _edited(old, item, time, position))
+        if new:
+            self._add_new(items, new, time)
+        if not _is_before(time, feed.as_of):
+            self._feed = replace(
+                feed,
+                title=fetch.title,
+                description=fetch.description,
+                link=fetch.link,
+                url=fetch.url,
+                categories=fetch.categories,
+                authors=fetch.authors,
+                as_of=time,
+                files=(fetch.file,) if fetch.file else (),
+                outdated=False,
+            )
 
-    def _set_apart(self, marks: Marks) -> Marks:
-        """A feed without guids may give the same link to one new item after another."""
-        known = self.live.get(marks.key)
-        if known is None or marks.guid or None in (marks.date, known.marks.date):
-            return marks
-        if has_something_in_common(known.marks, marks):
-            return marks
-        return replace(marks, key=combine((marks.key, marks.title, marks.text)))
+    def add_documents(self, fetches: Sequence[Fetch]) -> None:
+        files = self._files_naming(fetches)
+        register = self._register
+        numbers = {entry.guid: number for number, entry in enumerate(register.entries)}
+        for item in {item.guid: item for fetch in fetches for item in fetch.entries}.values():
+            time = item.updated or item.published
+            if (number := numbers.get(item.guid)) is not None:
+                register.put(number, _edited(register.entries[number], item, time, 0))
+            elif not (self._expired and have_expired([item], self._expired, by_address=False)[0]):
+                self._add(item, document_key(self._feed.id, item.guid), time, 0)
+        self._withdrawn = {doc_id for fetch in fetches for doc_id in fetch.withdrawn}
+        if self._feed.files != files or self._feed.outdated:
+            self._feed = replace(self._feed, files=files, outdated=False)
 
-    def _list_lookalikes(self) -> None:
-        for version in self._unlisted:
-            for signature in signatures(version.marks):
-                if not any(version is listed for listed in self._lookalikes[signature][-_LOOKALIKES:]):
-                    self._lookalikes[signature].append(version)
-        self._unlisted.clear()
+    def change(self) -> Change | None:
+        stored, feed, entries = self._stored, self._feed, self._register.entries
+        before = stored.entries if stored else ()
+        new = len(entries) - len(before)
+        edits = [
+            (old, entry)
+            for old, entry in zip(before, entries, strict=False)
+            if old is not entry and old != replace(entry, as_of=old.as_of)
+        ]
+        if self._withdrawn:
+            entries = [entry for entry in entries if entry.guid not in self._withdrawn]
+        if stored and not (edits or new or self._withdrawn):
+            # A feed that was only moved, or fetched again, is not worth writing anew.
+            files = feed.files if _is_document(stored) else stored.files
+            if replace(feed, as_of=stored.as_of, files=files) == stored:
+                return None
+        return Change(
+            replace(feed, revision=self._revision, entries=tuple(sorted(entries, key=entry_order))),
+            new,
+            sum(old.contents != entry.contents for old, entry in edits),
+            is_gone=bool(self._withdrawn) and not (entries or feed.title or feed.url),
+            replaces=tuple(entry.id for entry in before),
+        )
 
-    def _renamed(self, marks: Marks, alone: bool, present: set[int], claimed: set[int]) -> Version | None:
-        guid_is_unique = alone and len(self._lookalikes.get(("guid", marks.guid), ())) == 1
-        for signature in signatures(marks):
-            for version in self._lookalikes.get(signature, [])[-_LOOKALIKES:]:
-                free = version.marks.key not in present and version.marks.key not in claimed
-                if free and is_same(version.marks, marks, guid_is_unique):
-                    return version
-        return None
+    def _is_reread(self, fetch: Fetch) -> bool:
+        """What a file says now replaces what it said before, whatever the dates in it."""
+        return self._stored is not None and fetch.file in self._stored.files
+
+    def _add_new(self, items: Sequence[Entry], positions: list[int], time: int | None) -> None:
+        if self._expired:
+            gone = have_expired(items, self._expired, by_address=True)
+            positions = [position for position in positions if not gone[position]]
+        history: set[Entry] = set()
+        if self._stored and self._feed.outdated:
+            history.update(were_left_out(self._stored, [items[position] for position in positions]))
+        addresses = list(map(address_of, items))
+        sharing, feed = Counter(addresses), digest(self._feed.id)
+        for position in positions:
+            item, address = items[position], addresses[position]
+            key = combine(feed, digest(address[0]), digest(address[1]))
+            if sharing[address] > 1 or address == ("", ""):
+                key = combine(key, digest(item.title), digest(item.text), item.date or 0, digest(item.link))
+            self._add(item, key, time, position, bool(history) and item in history)
+
+    def _add(self, item: Entry, key: int, time: int | None, position: int, is_history: bool = False) -> None:
+        while (id := f"{key:016x}") in self._ids:  # An entry that has been edited since had this address.
+            key = combine(key)
+        self._ids.add(id)
+        entry = StoredEntry(
+            *astuple(item),
+            id=id,
+            feed_id=self._feed.id,
+            revision=self._revision,
+            backlog=is_history or self._stored is None,
+            first_seen=time,
+            as_of=time,
+            position=position,
+        )
+        self._register.put(len(self._register.entries), entry)
+
+    def _files_naming(self, fetches: Sequence[Fetch]) -> tuple[str, ...]:
+        """Refuses different documents that take one id from their files' names, in this build or before."""
+        texts = {fetch.file: fetch.entries[0].contents for fetch in fetches if fetch.file}
+        if not texts:
+            return ()
+        stored = self._feed
+        earlier = {file: entry.contents for file in stored.files for entry in stored.entries[:1]}
+        (first, text), *others = (earlier | texts).items()
+        for file in (file for file, other in others if other != text):
+            raise InputError(
+                file,
+                f"has the same id ({stored.id}) as {first}, but another text; give one of them another name"
+                + (f", or drop the indexed one with `feedstill feeds remove {stored.id}`" if earlier else ""),
+            )
+        return tuple(texts)
 
 
-def _version(entry: StoredEntry) -> Version:
-    marks = marks_of(entry, int(entry.id, 16))
-    history = entry.first_seen, entry.revision, entry.position, entry.backlog
-    return Version(marks, entry.as_of, entry.updated, *history, stored=marks)
+def _edited(old: StoredEntry, item: Entry, time: int | None, position: int) -> StoredEntry:
+    return StoredEntry(
+        *astuple(item),
+        id=old.id,
+        feed_id=old.feed_id,
+        revision=old.revision,
+        backlog=old.backlog,
+        first_seen=old.first_seen,
+        as_of=time,
+        position=position,
+    )
+
+
+def _is_document(feed: StoredFeed) -> bool:
+    return not feed.title and len(feed.entries) == 1 and feed.entries[0].guid == feed.id
 
 
 def _is_before(time: int | None, other: int | None) -> bool:
     return time is not None and other is not None and time < other
-
-
-def _described(feed: StoredFeed) -> tuple[str, ...]:
-    return feed.title, feed.description, feed.link, feed.url
-
-
-def _store(version: Version, entry: Entry, feed_id: str) -> StoredEntry:
-    return StoredEntry(
-        *astuple(entry),
-        id=f"{version.marks.key:016x}",
-        feed_id=feed_id,
-        revision=version.revision,
-        backlog=version.backlog,
-        first_seen=version.first_seen,
-        as_of=version.as_of,
-        position=version.position,
-    )

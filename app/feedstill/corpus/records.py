@@ -18,7 +18,7 @@ class StoredEntry(Entry, frozen=True, gc=False, omit_defaults=True, kw_only=True
     as_of: int | None = None
     """The time of the fetch that this text comes from."""
     position: int = 0
-    """Its place in the fetch that first had it, which orders entries of one date."""
+    """Its place in the newest fetch that had it, which orders entries of one date."""
 
 
 class StoredFeed(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -33,11 +33,15 @@ class StoredFeed(msgspec.Struct, frozen=True, omit_defaults=True):
     as_of: int | None = None
     categories: tuple[str, ...] = ()
     authors: tuple[str, ...] = ()
-    named_after: tuple[str, ...] = ()
-    """The files that a document has its id from. Any other file of that name is another document."""
+    files: tuple[str, ...] = ()
+    """The file that its newest fetch was, or those that a document has its id from."""
+    outdated: bool = False
+    """Format 1 stored it, and it has not been read since."""
     replaces: tuple[str, ...] = ()
     """Ids of the entries on earlier lines that no longer count."""
     entries: tuple[StoredEntry, ...] = ()
+    expired: tuple[str, ...] = ()
+    """Digests of the entries that were deleted for their age."""
 
     @property
     def texts(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import codecs
 import logging
+import re
 from collections.abc import Callable
 
 from feedstill.formats.compression import DAMAGE, describe_damage, open_binary
@@ -15,6 +16,8 @@ MAX_LIST_BYTES = 32 << 20
 type OnFault = Callable[[str], object]
 """Is told, in words that follow a file's name, of bytes that contradict their encoding."""
 
+# Servers put blank lines and warnings above it.
+_DECLARATION = re.compile(rb"[^{]{0,1000}?(<\?xml\s[^<>]*+>)")
 _log = logging.getLogger(__name__)
 
 
@@ -63,6 +66,12 @@ def label_of(markup: bytes, content_type: str = "") -> str | None:
     return http_content_type_encoding(content_type) or html_body_declared_encoding(markup)
 
 
+def xml_label_of(data: bytes, content_type: str = "") -> str | None:
+    """For what is no web page, so that a <meta> which it quotes is not taken for its own."""
+    declaration = _DECLARATION.match(data)
+    return label_of(declaration[1] if declaration else b"", content_type)
+
+
 def read_text(path: PathArg, limit: int = MAX_TEXT_BYTES) -> str:
     """A whole text file, compressed or not, with every line ending as a line feed."""
     try:
@@ -74,14 +83,20 @@ def read_text(path: PathArg, limit: int = MAX_TEXT_BYTES) -> str:
             data = stream.read(limit + 1)
         except DAMAGE as error:
             raise InputError(path, describe_damage(error)) from None
+    return text_of(data, path, limit)
+
+
+def text_of(data: bytes, source: PathArg, limit: int = MAX_TEXT_BYTES) -> str:
+    """The same for a file that has been read or uploaded. A notice of bad bytes goes to the log."""
     if len(data) > limit:
-        raise InputError(path, f"is larger than the limit of {limit >> 20} MB")
+        raise InputError(source, f"is larger than the limit of {limit >> 20} MB")
     faults: list[str] = []
-    text = data.decode() if data.isascii() else decode(data, on_fault=faults.append)  # Spares an import.
+    # Most files are ASCII, and spare their command an import.
+    text = data.decode() if data.isascii() else decode(data, xml_label_of(data), faults.append)
     if "\0" in text:
-        raise InputError(path, "is not a text file; save it as plain text in UTF-8")
+        raise InputError(source, "is not a text file; save it as plain text in UTF-8")
     for fault in faults:
-        _log.warning("%s: %s", path, fault)
+        _log.warning("%s: %s", source, fault)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -50,8 +50,10 @@ class Fetch(Struct, frozen=True, gc=False, omit_defaults=True):
     authors: tuple[str, ...] = ()
     is_group: bool = False
     """Its entries are documents that named it in their `feed` field. Their guids are their ids."""
-    named_after: str = ""
-    """The file, for a document that has only that file's name for an id."""
+    withdrawn: tuple[str, ...] = ()
+    """Ids of documents that have left the group for another."""
+    file: str = ""
+    """Its absolute path, if it is a whole file: a feed, or a document that has the file's name for an id."""
 
     @property
     def holds_documents(self) -> bool:

@@ -13,7 +13,7 @@ from feedstill.formats.feeds.xml_feed import read_xml_feed
 from feedstill.formats.nesting import TOO_DEEP, is_too_deep
 from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE
 from feedstill.formats.roots import FEED_ROOTS, find_root, why_not_a_feed
-from feedstill.formats.text import decode, label_of
+from feedstill.formats.text import decode, xml_label_of
 from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import InputError
 
@@ -26,11 +26,8 @@ MAX_BROKEN_CHARS = 8 << 20
 MAX_ENTITY_CHARS = 200
 """The longest value of an entity that a feed declares."""
 
-_PROLOG_BYTES = 1000
 # A whole feed ends in markup, so such bytes at its end are the stump of a cut.
 _CUT_CHARACTER = bytes(range(0x80, 0x100))
-# Servers put blank lines and warnings above it, and a <meta> in an entry is not the feed's label.
-_DECLARATION = re.compile(rb"<\?xml\s[^<>]*+>")
 _ENTITY = re.compile(r"""<!ENTITY\s++([^\s%<>]++)\s++(?:"([^"<]*+)"|'([^'<]*+)')?""")
 
 
@@ -54,8 +51,7 @@ def parse_feed(
     """
     if len(body) > MAX_RECORD_BYTES:
         raise InputError(source, TOO_LARGE)
-    declaration = _DECLARATION.search(body, 0, _PROLOG_BYTES)
-    label = label_of(declaration[0] if declaration else b"", content_type)
+    label = xml_label_of(body, content_type)
     faults: list[str] = []
     text = decode(body.rstrip(_CUT_CHARACTER), label, faults.append).lstrip("\ufeff \t\r\n")
     head, items, fault = _read_json(text, source) if text.startswith("{") else _read_xml(text, source)

@@ -1,0 +1,70 @@
+"""Feeds that format 1 stored, until they are read again.
+
+Its reader garbled some encodings, took the Tuesday "mar" for March, resolved links against the site, and
+made one entry of items that said the same. So these entries are recognised by less than others.
+"""
+
+import re
+from time import gmtime
+
+from msgspec.structs import replace
+
+from feedstill.corpus.identity import Marks, Rule, dates_differ, guids_differ
+from feedstill.corpus.records import StoredFeed
+from feedstill.formats.addresses import without_credentials
+from feedstill.model.feed import Entry
+
+_DAY = 86400
+_ASCII_WORD = re.compile(r"(?<!\S)[!-~]++(?!\S)")
+
+
+def mark_outdated(feed: StoredFeed) -> StoredFeed:
+    """A feed of format 1 as format 2 holds it. The secrets that were left in its addresses go."""
+    entries = tuple(
+        replace(
+            entry,
+            guid=entry.guid if entry.guid == feed.id else without_credentials(entry.guid),
+            link=without_credentials(entry.link),
+        )
+        for entry in feed.entries
+    )
+    link, url = without_credentials(feed.link), without_credentials(feed.url)
+    return replace(feed, link=link, url=url, entries=entries, outdated=True)
+
+
+def may_be_misdated(time: int | None, truly: int | None) -> bool:
+    """Whether `time` could be `truly` with March for its month. A time zone may move it past midnight."""
+    if time is None or truly is None or (time - truly) % _DAY:
+        return False
+    days = ((gmtime(time + shift), gmtime(truly + shift)) for shift in (0, -_DAY // 2, _DAY // 2))
+    return any(wrong[:3] == (right.tm_year, 3, right.tm_mday) for wrong, right in days)
+
+
+def were_left_out(feed: StoredFeed, items: list[Entry]) -> list[Entry]:
+    """Those of the new `items` that format 1 has seen already, and took for repeats of another."""
+    said = {(entry.title, entry.text) for entry in feed.entries}
+    return [
+        item
+        for item in items
+        if (item.title, item.text) in said and (feed.as_of is None or (item.date or 0) <= feed.as_of)
+    ]
+
+
+def _could_be(old: Marks, new: Marks) -> bool:
+    return not guids_differ(old, new) and (not dates_differ(old, new) or may_be_misdated(old.date, new.date))
+
+
+def _could_be_garbled(old: Marks, new: Marks) -> bool:
+    is_bare = not (old.guid or old.link or old.date)
+    return is_bare and not (old.title + old.text).isascii() and not (new.title + new.text).isascii()
+
+
+LAST_RESORTS = (
+    Rule(lambda m: m.guid, lambda old, new: True),
+    Rule(lambda m: m.link, _could_be),
+    Rule(lambda m: m.date, _could_be),
+    Rule(lambda m: (m.title, m.text), _could_be, may_be_shared=True),
+    Rule(lambda m: tuple(_ASCII_WORD.findall(m.title or m.text)), _could_be),
+    Rule(lambda m: m.link.rpartition("/")[2], _could_be),
+    Rule(lambda m: m.position + 1, _could_be_garbled),
+)
