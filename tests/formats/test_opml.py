@@ -1,5 +1,6 @@
 import re
 import tarfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -31,9 +32,9 @@ def test_every_feed_of_a_messy_file_is_read_once(tmp_path, encoding):
     path, skipped = tmp_path / "list", []
     path.write_text(MESSY, encoding, newline="\r\n")
     assert read_opml(path, skipped.append) == [
-        Outline("", "http://a.example/rss?x=1&copy=2&y=3"),
-        Outline("Café <3 é", "https://b.example/atom", "https://b.example/"),
-        Outline("The 5", "http://c.example/rss"),
+        Outline("", "http://a.example/rss?x=1&copy=2&y=3", folders=(("News & views", "Deep"),)),
+        Outline("Café <3 é", "https://b.example/atom", "https://b.example/", (("News & views",),)),
+        Outline('The 5" disk', "http://c.example/rss"),
         Outline("Old style", "http://f.example/rss"),
     ]
     assert list(map(str, skipped)) == [
@@ -128,3 +129,43 @@ def test_a_real_list(data):
     expected = {url.replace("&amp;", "&").strip() for url in re.findall(r'xmlUrl="([^"]+)"', text)}
     assert len(expected) > 100
     assert {outline.url for outline in parse_opml(text, "list", pytest.fail)} == expected
+
+
+def test_unescaped_quotes_lose_no_subscription():
+    outlines = read_opml(Path(__file__).parents[1] / "data/faults/markup/quotes.opml", pytest.fail)
+    assert outlines == [
+        Outline('Search "kiln" > Latest', "https://pottery.example/a"),
+        Outline("Plain", "https://pottery.example/b"),
+    ]
+
+
+@pytest.mark.parametrize("quote", "\"'")
+@pytest.mark.parametrize("title", ['"Quoted"', "Bob's > Al's", 'a "b"> c', 'The 5" disk', "x='1'y", "a/>b"])
+def test_a_title_may_hold_its_own_quotes(title, quote):
+    tag = "<outline text='{}' xmlUrl='http://a.example/'/>".replace("'", quote).format(title)
+    assert parse_opml(f"<opml><body>{tag}</body></opml>", "list", pytest.fail) == [
+        Outline(title, "http://a.example/")
+    ]
+
+
+def test_a_password_in_a_list_may_hold_spaces(tmp_path):
+    urls = ["https://me:open sesame@a.example/rss", "http://b.example:8080/rss"]
+    (tmp_path / "urls").write_text(f"{urls[0]}\n{urls[1]} me@b.example\nftp://me:open sesame@c.example/\n")
+    skipped = []
+    assert [outline.url for outline in read_opml(tmp_path / "urls", skipped.append)] == urls
+    assert [each.reason.partition(": ")[0] for each in skipped] == ["ftp://c.example/"]
+
+
+def test_folders_titles_and_categories():
+    text = """<opml><body>
+    <outline text="AC/DC"><outline title="Live"><outline text="Mine" title="Its own" xmlUrl="http://a.example/"/>
+    </outline><outline text="http://b.example/" xmlUrl="http://b.example/"/></outline>
+    <outline text="Also"><outline xmlUrl="http://a.example/"/></outline>
+    <outline xmlUrl="http://c.example/" category="/Tech/Linux,News"/></body></opml>"""
+    outlines = parse_opml(text, "list", pytest.fail)
+    assert outlines == [
+        Outline("Mine", "http://a.example/", folders=(("AC/DC", "Live"), ("Also",))),
+        Outline("", "http://b.example/", folders=(("AC/DC",),)),
+        Outline("", "http://c.example/", folders=(("Tech", "Linux"), ("News",))),
+    ]
+    assert parse_opml(opml_document(outlines, "Mine"), "list", pytest.fail) == outlines

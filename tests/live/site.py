@@ -9,7 +9,9 @@ from xml.sax.saxutils import escape
 
 import httpx
 
-from feedstill.live.hosts import Network
+from feedstill import Index
+from feedstill.live import list_subscriptions
+from feedstill.live.downloads.hosts import Network
 
 
 def rss(*texts, title="A feed", head=""):
@@ -20,6 +22,19 @@ def rss(*texts, title="A feed", head=""):
         for name, _, rest in (text.partition(":") for text in texts)
     )
     return f'<rss version="2.0"><channel><title>{title}</title>{head}{items}</channel></rss>'.encode()
+
+
+def opml(*urls):
+    return "<opml><body>" + "".join(f'<outline xmlUrl="{url}"/>' for url in urls) + "</body></opml>"
+
+
+def contents(index):
+    opened = Index(index)
+    return {id: sorted(entry.title for entry in opened.feed(id).entries) for id in opened.feed_ids}
+
+
+def healths(index):
+    return [subscription.health for subscription in list_subscriptions(index)]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -49,7 +64,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.statuses.append(status)
         self.send_response(status)
         for name, value in ({"Content_Length": len(body)} | headers).items():
-            self.send_header(name.replace("_", "-"), str(value))
+            if value is not None:
+                self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
         self.wfile.write(body)
 

@@ -17,10 +17,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tests.live.site import Handler, MockNetwork, Site, ok, redirect
 
-from feedstill.live import background, download, hosts, responses
-from feedstill.live.background import download_all
-from feedstill.live.hosts import Network
-from feedstill.live.responses import Received, Wanted
+from feedstill.live.downloads import background, download, hosts, responses
+from feedstill.live.downloads.background import downloading
+from feedstill.live.downloads.hosts import Network
+from feedstill.live.downloads.responses import Received, Wanted
 
 NAMES = {
     "blog.example": "93.184.216.34",
@@ -33,7 +33,8 @@ NAMES = {
 
 def get(*urls, network=None, timeout=10, **known):
     wanted = [Wanted(url, urlsplit(url).hostname, **known) for url in urls]
-    outcomes = dict(download_all(wanted, network or Network(), timeout, lambda: None))
+    with downloading(wanted, network or Network(), timeout) as arrivals:
+        outcomes = dict(arrivals)
     return [outcomes[place] for place in range(len(urls))]
 
 
@@ -192,11 +193,10 @@ def test_a_host_gets_few_calls_at_once_and_waiting_for_a_turn_is_free(site, monk
 def test_downloads_pause_while_the_caller_is_behind(monkeypatch):
     monkeypatch.setattr(background, "WAITING_BYTES", 1)
     network = MockNetwork(NAMES, {"blog.example/": ok(b"feed")})
-    arrivals = download_all([Wanted("http://blog.example/", "")] * 200, network, 10, lambda: None)
-    next(arrivals)
-    time.sleep(0.3)
-    assert len(network.requests) < 30
-    arrivals.close()
+    with downloading([Wanted("http://blog.example/", "")] * 200, network, 10) as arrivals:
+        next(arrivals)
+        time.sleep(0.3)
+        assert len(network.requests) < 30
 
 
 @pytest.mark.parametrize(
@@ -251,6 +251,40 @@ def test_a_proxy_is_used_for_public_hosts(site, monkeypatch):
     monkeypatch.setenv("http_proxy", site.add("/", b""))
     monkeypatch.setenv("no_proxy", "")
     assert get("http://blog.example/feed", network=NoLookups())[0].body == b"feed"
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "direct"),
+    [
+        ("blog.example:8080", [True, False]),
+        ("blog.example:80", [False, True]),
+        ("other.example, .example", [True, True]),
+        ("other.example:8080", [False, False]),
+    ],
+)
+def test_no_proxy_may_name_a_port(monkeypatch, no_proxy, direct):
+    monkeypatch.setenv("http_proxy", "http://proxy.example")
+    monkeypatch.setenv("no_proxy", no_proxy)
+    urls = map(httpx.URL, ("http://blog.example:8080/", "http://blog.example/"))
+    assert [Network().proxy(url) is None for url in urls] == direct
+
+
+def test_a_cookie_lasts_through_redirects_and_stays_on_its_site():
+    def gate(request):
+        if request.headers.get("cookie") == "seen=1":
+            return redirect("http://cdn.example/")
+        return 302, {"location": "/", "set-cookie": "seen=1; Path=/"}, b""
+
+    network = MockNetwork(NAMES, {"blog.example/": gate, "cdn.example/": ok(b"feed")})
+    assert get("http://blog.example/", network=network)[0].body == b"feed"
+    assert [request.headers.get("cookie") for request in network.requests] == [None, "seen=1", None]
+
+
+@given(st.lists(st.binary(max_size=40_000), min_size=1, max_size=4), st.sampled_from([b"", b"<!-- 1 s -->"]))
+def test_every_member_of_a_gzip_body_is_read_and_a_cut_is_noticed(members, junk):
+    body = b"".join(map(gzip.compress, members))
+    assert responses.inflate(body + junk, "gzip") == (b"".join(members), True)
+    assert not responses.inflate(body[:-3], "gzip")[1]
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")

@@ -1,28 +1,19 @@
 import json
 import sqlite3
 import stat
+import subprocess
+import sys
 import time
+from email.utils import formatdate
 
 import pytest
-from tests.live.site import MockNetwork, ok, redirect, rss
+from tests.live.site import MockNetwork, contents, healths, ok, opml, redirect, rss
 
 from feedstill import FeedstillError, Index, build_index
-from feedstill.live import fetch_feeds, intake, list_subscriptions, unsubscribe
+from feedstill.live import fetch_feeds, list_subscriptions, unsubscribe
+from feedstill.live.fetching import intake, run
 from feedstill.support.errors import BusyError
 from feedstill.support.files import sole_writer
-
-
-def contents(index):
-    opened = Index(index)
-    return {id: sorted(entry.title for entry in opened.feed(id).entries) for id in opened.feed_ids}
-
-
-def healths(index):
-    return [subscription.health for subscription in list_subscriptions(index)]
-
-
-def opml(*urls):
-    return "<opml><body>" + "".join(f'<outline xmlUrl="{url}"/>' for url in urls) + "</body></opml>"
 
 
 def test_subscriptions_are_remembered_and_unchanged_feeds_are_not_sent_again(site, index, tmp_path):
@@ -46,7 +37,7 @@ def test_an_edit_within_the_same_second_wins(site, index):
 def test_a_new_etag_on_the_same_body_is_not_parsed(site, index, monkeypatch):
     url = site.add("/", lambda handler: handler.answer(200, rss("one"), ETag=len(site.requests)))
     fetch_feeds(url, index)
-    monkeypatch.setattr(intake.Intake, "parse", pytest.fail)
+    monkeypatch.setattr(run, "read_body", pytest.fail)
     assert [fetch_feeds([], index).unchanged for _ in range(2)] == [1, 1]
     assert site.requests[2][1]["If-None-Match"] == "2"
 
@@ -212,6 +203,7 @@ def test_credentials_reach_nothing_but_the_private_database(site, index, cli):
         ("feeds", "--json"),
         ("feeds", "export"),
         ("feeds", "remove", urls[0] + "x"),
+        ("feeds", "remove", "me:t0ps3cret@127.0.0.1/feed"),
         ("feeds", "remove", urls[1]),
     ]
     for command in commands:
@@ -282,3 +274,15 @@ def test_a_local_feeds_id_does_not_depend_on_the_order_of_subscribing(site, tmp_
         ids.append({each.url: each.id for each in list_subscriptions(tmp_path / str(number))})
     assert ids[0] == ids[1]
     assert ids[0][urls[0]].endswith("-one")
+
+
+def test_with_nothing_new_neither_java_nor_numba_starts(site, index):
+    def stamped(handler):
+        handler.serve(rss("two", head=f"<lastBuildDate>{formatdate(len(site.requests))}</lastBuildDate>"))
+
+    fetch_feeds([site.add("/same", rss("one")), site.add("/stamped", stamped), site.add("/bad", b"")], index)
+    script = "import sys; from feedstill.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "fetch", "--index", index]
+    summary, modules = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
+    assert summary == "Feeds: 2 unchanged, 1 failed. Entries: none new."
+    assert not {"jnius", "numba", "pandas", "apprise"} & set(modules.split())

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from feedstill import live
 from feedstill.cli import options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, print_json, say
 from feedstill.support.errors import FeedstillError
 
@@ -25,22 +26,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="the longest that one feed may take in all (default: %(default)g)",
     )
-    parser.add_argument("--quiet", action="store_true", help="print nothing unless no feed could be read")
+    parser.add_argument("--quiet", action="store_true", help="print nothing but a feed's death, once")
     options.add_json(parser)
 
 
-def run(args: argparse.Namespace) -> None:
-    report = live.fetch_feeds(args.sources, args.index, timeout=args.timeout, progress=not args.quiet)
-    nothing_read = report.failed and not (report.changed or report.unchanged)
-    if nothing_read or not args.quiet:
-        for problem in sorted(map(str, report.problems)):
-            notice(problem)
+def files(args: argparse.Namespace) -> Files:
+    return Files()
+
+
+def run(args: argparse.Namespace) -> int:
+    report = live.fetch_feeds(
+        args.sources,
+        args.index,
+        timeout=args.timeout,
+        progress=not args.quiet,
+    )
+    for problem in sorted(map(str, report.died if args.quiet else report.problems)):
+        notice(problem)
     if args.json:
         print_json(asdict(report))
-    if nothing_read:
+    nothing_read = report.failed > 0 and not (report.changed or report.unchanged)
+    if nothing_read and not args.quiet:
         raise FeedstillError(f"no feed could be read; see `feedstill feeds --index {args.index}`")
     if not (args.json or args.quiet):
         say(_summary(report))
+    return int(nothing_read)
 
 
 def _summary(report: live.FetchReport) -> str:
@@ -54,9 +64,11 @@ def _summary(report: live.FetchReport) -> str:
         (report.waiting, "waiting as their server asked"),
         (report.gone, "gone"),
     )
-    entries = counts((report.new_entries, "new"), (report.edited_entries, "edited")) or "none new"
+    entries = counts(
+        (report.new_entries, "new"), (report.edited_entries, "edited"), (report.expired_entries, "expired")
+    )
     subscribed = f"New subscriptions: {report.subscribed:,}. " if report.subscribed else ""
-    return f"{subscribed}Feeds: {feeds}. Entries: {entries}."
+    return f"{subscribed}Feeds: {feeds}. Entries: {entries or 'none new'}."
 
 
 def _seconds(text: str) -> float:

@@ -1,22 +1,36 @@
 """Subscription lists: OPML as feed readers really write it, or one address on each line."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
 from lxml import etree
 from msgspec import Struct
+from msgspec.structs import replace
 
 from feedstill.formats.addresses import feed_address, shareable, without_credentials
-from feedstill.formats.rows import split_cells
+from feedstill.formats.rows import read_rows, split_rows
 from feedstill.formats.text import MAX_LIST_BYTES, read_text
-from feedstill.formats.xml_output import add_child, xml_document
+from feedstill.formats.xml_output import Element, add_child, xml_document
 from feedstill.model.feed import Skipped
 from feedstill.support.errors import InputError, PathArg
 
+MAX_FOLDER_DEPTH = 32
+"""Deeper folders are merged into the one at this depth."""
+
 _OPML = re.compile(r"<(?:opml|outline)[\s>]", re.IGNORECASE)
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,32};)")
-_LISTED_ADDRESS = re.compile(r"[a-z]{1,10}://[^\s\"<>]+", re.IGNORECASE)
+_BEFORE_OUTLINE = re.compile(r"(?=<outline\s)", re.IGNORECASE)
+# Some readers leave the quotes in a title unescaped. A value ends only before an attribute or the tag's end.
+_VALUE_ENDS = r"""\s++[\w:.-]++\s*+=|[\w:.-]++=["']|\s*+/>|\s*+>\s*+(?:<|\Z)"""
+_ATTRIBUTE = re.compile(rf"""(=\s*+)(["'])((?:(?!\2(?:{_VALUE_ENDS})).)*+)(\2?)""", re.DOTALL)
+_WORDS = re.compile(r"[^\W\d][^/=.]*")
+# A password may hold spaces.
+_LISTED_ADDRESS = re.compile(r'[a-z]{1,10}://(?:[^\s/:@]++:[^/]*@)?[^\s"<>]+', re.IGNORECASE)
+
+
+type Folder = tuple[str, ...]
+"""The names on the way to a folder, outermost first."""
 
 
 class Outline(Struct, frozen=True):
@@ -25,6 +39,10 @@ class Outline(Struct, frozen=True):
     title: str
     url: str
     link: str = ""
+    folders: tuple[Folder, ...] = ()
+    """Some readers file a feed in several."""
+    may_be_page: bool = False
+    """Nothing says that `url` is a feed's, so it may be that of a site or a list."""
 
 
 class ListedFeed(Protocol):
@@ -38,14 +56,17 @@ class ListedFeed(Protocol):
 
 def read_opml(path: PathArg, on_skip: Callable[[Skipped], object]) -> list[Outline]:
     """Each feed of the list once, in the order of the file, with any credentials still in its `url`."""
-    text = read_text(path, MAX_LIST_BYTES)
+    return parse_list(read_text(path, MAX_LIST_BYTES), str(path), on_skip)
+
+
+def parse_list(text: str, source: str, on_skip: Callable[[Skipped], object]) -> list[Outline]:
     if is_opml(text):
-        return parse_opml(text, str(path), on_skip)
+        return parse_opml(text, source, on_skip)
     if text.lstrip().startswith(("<", "{")):
-        raise InputError(path, "is not a list of subscriptions; a saved feed is read by `feedstill index`")
-    outlines = _fetchable(_lines(text), str(path), on_skip)
+        raise InputError(source, "is not a list of subscriptions; a saved feed is read by `feedstill index`")
+    outlines = _fetchable(_lines(text, source), source, on_skip)
     if not outlines:
-        raise InputError(path, "lists no feeds; give an OPML file, or one http(s) address on each line")
+        raise InputError(source, "lists no feeds; give an OPML file, or one http(s) address on each line")
     return outlines
 
 
@@ -58,50 +79,84 @@ def parse_opml(text: str, source: str, on_skip: Callable[[Skipped], object]) -> 
 
 
 def opml_document(feeds: Iterable[ListedFeed], title: str) -> str:
-    """OPML 2.0 without credentials. Feeds that have no http or https address are left out."""
+    """OPML 2.0 without credentials. Feeds that have no http or https address are left out.
+
+    A feed that has `folders` is listed in each of them.
+    """
     root = etree.Element("opml", version="2.0")
     add_child(add_child(root, "head"), "title", title)
-    body = add_child(root, "body")
+    elements: dict[Folder, Element] = {(): add_child(root, "body")}
+
+    def element_of(folder: Folder) -> Element:
+        if folder not in elements:
+            elements[folder] = add_child(
+                element_of(folder[:-1]), "outline", text=folder[-1], title=folder[-1]
+            )
+        return elements[folder]
+
     for feed in feeds:
         if url := shareable(feed.url):
             name, link = feed.title or url, shareable(feed.link)
-            add_child(body, "outline", type="rss", text=name, title=name, xmlUrl=url, htmlUrl=link)
+            for parent in map(element_of, getattr(feed, "folders", ()) or [()]):
+                add_child(parent, "outline", type="rss", text=name, title=name, xmlUrl=url, htmlUrl=link)
     return xml_document(root)
 
 
+def folder_named(path: str) -> Folder:
+    """The folder that people write as `Tech/Linux`."""
+    return tuple(filter(None, map(_one_line, path.split("/"))))[:MAX_FOLDER_DEPTH]
+
+
 def _outlines(text: str, source: str) -> Iterator[tuple[int | None, Outline]]:
-    # The HTML parser ignores letter case, forgives stray < and quotes, and has no entities to expand.
+    # The HTML parser ignores letter case, forgives a stray <, and has no entities to expand.
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
-    root = etree.fromstring(_BARE_AMPERSAND.sub("&amp;", text).encode(errors="replace"), parser)
+    head, *tags = _BEFORE_OUTLINE.split(_BARE_AMPERSAND.sub("&amp;", text))
+    mended = head + "".join(_ATTRIBUTE.sub(_with_quotes_escaped, tag) for tag in tags)
+    root = etree.fromstring(mended.encode(errors="replace"), parser)
     for error in parser.error_log:
         if error.type_name == "ERR_RESOURCE_LIMIT":
             raise InputError(source, "is nested over 2,000 deep; close each <outline> with />", error.line)
+    inside: dict[Element | None, Folder] = {}
     for element in () if root is None else root.iter("outline"):
         says_feed = element.get("type", "").lower() in ("rss", "atom")
         url = element.get("xmlurl", "").strip() or (element.get("url", "") if says_feed else "")
+        # Of the two, `text` is the one that a reader lets its user edit.
+        title = _one_line(element.get("text") or element.get("title", ""))
+        folder = inside.get(element.getparent(), ())
+        if len(element):
+            inside[element] = (*folder, title)[:MAX_FOLDER_DEPTH] if title and not url else folder
         if url or not len(element):
-            title = " ".join((element.get("title") or element.get("text", "")).split())
-            yield element.sourceline, Outline(title, url, element.get("htmlurl", "").strip())
+            folders = [folder] if folder else map(folder_named, element.get("category", "").split(","))
+            link = element.get("htmlurl", "").strip()
+            yield element.sourceline, Outline(title, url, link, tuple(filter(None, folders)))
 
 
-def _lines(text: str) -> Iterator[tuple[int, Outline]]:
-    numbered = enumerate(map(str.strip, text.split("\n")), 1)
-    lines = {number: line for number, line in numbered if line and not line.startswith("#")}
-    separator = next((each for each in "\t;|," if _has_columns(lines.values(), each)), "")
-    for number, line in lines.items():
-        found = _LISTED_ADDRESS.search(" ".join(split_cells(line, separator)) if separator else line)
+def _with_quotes_escaped(attribute: re.Match[str]) -> str:
+    name, quote, value, end = attribute.groups()
+    return f"{name}{quote}{value.replace(quote, f'&#{ord(quote)};')}{end}" if end else attribute[0]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _lines(text: str, source: str) -> Iterator[tuple[int, Outline]]:
+    lines = ["" if line.lstrip().startswith("#") else line for line in text.split("\n")]
+    rows = list(read_rows(lines, source, _has_other_cell, separators="\t;|,"))
+    # Addresses hold commas and semicolons too, so there are columns only if most rows have them.
+    if 2 * sum(len(row.cells) > 1 for row in rows) <= sum("://" in line for line in lines):
+        rows = list(split_rows(lines, "\n", source))
+    for number, cells in rows:
+        found = next(filter(None, map(_LISTED_ADDRESS.search, cells)), None)
         url = found[0].rstrip(",;") if found else ""
-        yield number, Outline("", url if "(" in url else url.rstrip(")"))
+        yield number, Outline("", url if "(" in url else url.rstrip(")"), may_be_page=True)
 
 
-def _has_columns(lines: Collection[str], separator: str) -> bool:
-    """Addresses hold commas and semicolons too, so some row must have a cell that is no part of one."""
-    listing = [line for line in lines if "://" in line]
-    if 2 * sum(separator in line for line in listing) <= len(listing):
-        return False
-    mark = re.escape(separator)
-    other_cell = re.compile(rf'[^:{mark}]*+{mark}|[^?{mark}]*+{mark}[ "]*+[^\W\d][^/=.{mark}]*+(?:{mark}|$)')
-    return any(map(other_cell.match, lines))
+def _has_other_cell(cells: list[str]) -> bool:
+    """Whether the row has a cell that is no part of an address."""
+    return len(cells) > 1 and (
+        "://" not in cells[0] or ("?" not in cells[0] and bool(_WORDS.fullmatch(cells[1])))
+    )
 
 
 def _fetchable(
@@ -117,5 +172,9 @@ def _fetchable(
             reason = f"{name}: {problem}" if name else problem
             on_skip(Skipped(f"{source}, line {line}", reason))
         else:
-            outlines.setdefault(url, Outline(outline.title, url, outline.link))
+            # A reader that knows no title writes the address in its place.
+            first = outlines.get(url) or replace(
+                outline, url=url, title="" if outline.title == outline.url else outline.title
+            )
+            outlines[url] = replace(first, folders=tuple(dict.fromkeys(first.folders + outline.folders)))
     return list(outlines.values())

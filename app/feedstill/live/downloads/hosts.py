@@ -4,7 +4,7 @@ import asyncio
 import socket
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.request import getproxies, proxy_bypass
@@ -50,7 +50,9 @@ class Network:
 
     def proxy(self, url: httpx.URL) -> str | None:
         proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
-        if not proxy or proxy_bypass(url.host):
+        port = url.port or (443 if url.scheme == "https" else 80)
+        # This form matches both `host` and `host:port` in no_proxy.
+        if not proxy or proxy_bypass(f"{url.host}:{port}"):
             return None
         return proxy if "://" in proxy else f"http://{proxy}"
 
@@ -73,38 +75,42 @@ class Host:
         self.refusals_in_a_row = 0
         self._network = network
         self._slots = asyncio.Semaphore(CALLS_PER_PRIVATE_HOST if self.is_private else CALLS_PER_PUBLIC_HOST)
+        self._head_of_queue = asyncio.Lock()
         self._callers = 0
         self._unreachable: set[Address] = set()
-        self._transports: dict[str, httpx.AsyncBaseTransport] = {}
+        self._transports: dict[tuple[str, str | None], httpx.AsyncBaseTransport] = {}
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        """The last caller to leave closes the connections, so thousands of hosts use few sockets."""
+    async def turn(self, *, in_order: bool) -> AsyncIterator[None]:
+        """A caller that asks `in_order` is answered before any later one may ask."""
         self._callers += 1
         try:
-            async with self._slots:
-                yield
+            async with AsyncExitStack() as head:
+                await head.enter_async_context(self._head_of_queue)
+                async with self._slots:
+                    if not in_order:
+                        await head.aclose()
+                    yield
         finally:
             self._callers -= 1
+            # The last caller to leave closes the connections, so thousands of hosts use few sockets.
             while not self._callers and self._transports:
                 await self._transports.popitem()[1].aclose()
 
-    async def get(
-        self, url: httpx.URL, headers: httpx.Headers, addresses: Sequence[Address]
-    ) -> httpx.Response:
+    async def send(self, request: httpx.Request, addresses: Sequence[Address]) -> httpx.Response:
         """Connects to one of `addresses`, so that the name cannot lead elsewhere after it was checked."""
+        url = request.url
         proxy = None if self.is_private else self._network.proxy(url)
-        if url.scheme not in self._transports:
-            self._transports[url.scheme] = self._network.transport(url, proxy)
-        send = self._transports[url.scheme].handle_async_request
+        if (url.scheme, proxy) not in self._transports:
+            self._transports[url.scheme, proxy] = self._network.transport(url, proxy)
+        send = self._transports[url.scheme, proxy].handle_async_request
         if proxy:
-            return await _twice(send, httpx.Request("GET", url, headers=headers))
+            return await _twice(send, request)
 
         def pinned(address: Address, patience: float | None) -> httpx.Request:
             extensions = {"sni_hostname": url.raw_host.decode(), "timeout": {"connect": patience}}
-            request = httpx.Request("GET", url, headers=headers, extensions=extensions)
-            request.url = url.copy_with(host=str(address))
-            return request
+            target = url.copy_with(host=str(address))
+            return httpx.Request("GET", target, headers=request.headers, extensions=extensions)
 
         *others, last = sorted(addresses, key=self._unreachable.__contains__)
         for address in others:

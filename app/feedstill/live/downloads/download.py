@@ -4,14 +4,14 @@ import asyncio
 import base64
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 
 import httpx
 
-from feedstill.live import responses
-from feedstill.live.hosts import Address, Host, Network, is_public
-from feedstill.live.responses import DownloadError, Received, Wanted
+from feedstill.live.downloads import responses
+from feedstill.live.downloads.hosts import Address, Host, Network, is_public
+from feedstill.live.downloads.responses import DownloadError, Received, Wanted
 
 CALLS_AT_ONCE = 64
 MAX_REDIRECTS = 10
@@ -74,7 +74,8 @@ class Downloader:
     async def _follow(self, wanted: Wanted) -> Received:
         first = httpx.URL(wanted.url)
         url, permanent_url = first.copy_with(userinfo=b""), wanted.url
-        clock, permanent = _Clock(), True
+        validated = httpx.URL(wanted.validated_url or url)
+        clock, cookies, permanent = _Clock(), httpx.Cookies(), True
         own: Sequence[Address] = ()
         for hop in range(MAX_REDIRECTS + 1):
             host = await self._host(url)
@@ -87,13 +88,18 @@ class Downloader:
             userinfo = first.userinfo if _same_site(first, url) else b""
             if hop and permanent and (is_named or not host.is_private):
                 permanent_url = str(url.copy_with(userinfo=userinfo))
-            async with host.turn(), self._calls:
+            asked = wanted if url == validated else replace(wanted, etag="", last_modified="")
+            request = httpx.Request(
+                "GET", url, headers=self._headers(asked, first if userinfo else url), cookies=cookies
+            )
+            async with host.turn(in_order=wanted.was_refused), self._calls:
                 await self._room()
-                headers = self._headers(wanted, first if userinfo else url)
-                response, transfer = await self._ask(host, url, headers, addresses, wanted, clock)
+                response, transfer = await self._ask(host, request, addresses, wanted, clock)
             if not response.has_redirect_location:
                 slow = clock.seconds > _STALL_SECONDS / 2
-                return _received(response, transfer, wanted, str(url), permanent_url, slow)
+                return _received(response, transfer, asked, str(url), permanent_url, slow)
+            response.request = request
+            cookies.extract_cookies(response)
             permanent &= response.status_code in (301, 308)
             url = url.join(response.headers["location"]).copy_with(userinfo=b"")
             if url.scheme not in ("http", "https") or not url.host:
@@ -131,22 +137,16 @@ class Downloader:
         return httpx.Headers({name: value for name, value in headers.items() if value}, encoding="latin-1")
 
     async def _ask(
-        self,
-        host: Host,
-        url: httpx.URL,
-        headers: httpx.Headers,
-        addresses: Sequence[Address],
-        wanted: Wanted,
-        clock: _Clock,
+        self, host: Host, request: httpx.Request, addresses: Sequence[Address], wanted: Wanted, clock: _Clock
     ) -> tuple[httpx.Response, _Transfer]:
         if host.refusals_in_a_row >= _REFUSALS_TO_BACK_OFF and not host.is_private:
             raise DownloadError("left for the next run: its host is limiting requests", asked=False)
         transfer = _Transfer(bytearray())
-        request = asyncio.create_task(_transfer(host.get(url, headers, addresses), transfer))
+        call = asyncio.create_task(_transfer(host.send(request, addresses), transfer))
         patience = max(_STALL_SECONDS, self._timeout * _STALL_SHARE)
         size, since = 0, clock.seconds
         try:
-            while not request.done():
+            while not call.done():
                 if clock.seconds >= self._timeout:
                     raise DownloadError(f"timed out after {self._timeout:g} s")
                 if len(transfer.body) - size >= _HEADWAY_BYTES:
@@ -157,11 +157,11 @@ class Downloader:
                     and not wanted.known_slow
                 ):
                     raise DownloadError(f"stalled for {patience:g} s; the next run waits longer", slow=True)
-                await clock.tick(request)
+                await clock.tick(call)
         finally:
-            if request.cancel():
-                await asyncio.gather(request, return_exceptions=True)
-        response = request.result()
+            if call.cancel():
+                await asyncio.gather(call, return_exceptions=True)
+        response = call.result()
         host.answered += 1
         host.refusals_in_a_row = host.refusals_in_a_row + 1 if response.status_code == 429 else 0
         return response, transfer
@@ -210,14 +210,16 @@ def _received(
         waits = status == 429 or "retry-after" in headers
         retry_at = responses.retry_time(headers.get("retry-after", "")) if waits else None
         raise DownloadError(problem, retry_at, gone=status == 410)
-    body = None if unchanged else responses.inflate(bytes(transfer.body), headers.get("content-encoding", ""))
+    body, ended = responses.inflate(bytes(transfer.body), headers.get("content-encoding", ""))
     return Received(
-        body,
+        None if unchanged else body,
         url,
         permanent_url,
         headers.get("content-type", ""),
         headers.get("etag", wanted.etag if unchanged else ""),
         headers.get("last-modified", wanted.last_modified if unchanged else ""),
-        transfer.whole,
+        transfer.whole and (ended or bool(unchanged)),
         slow,
+        framed="content-length" in headers or "transfer-encoding" in headers,
+        max_age=responses.max_age(headers.get("cache-control", "")),
     )

@@ -3,13 +3,13 @@
 import asyncio
 import queue
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
-from feedstill.live.download import CALLS_AT_ONCE, Downloader
-from feedstill.live.hosts import Network
-from feedstill.live.responses import DownloadError, Received, Wanted
+from feedstill.live.downloads.download import CALLS_AT_ONCE, Downloader
+from feedstill.live.downloads.hosts import Network
+from feedstill.live.downloads.responses import DownloadError, Received, Wanted
 
 type Outcome = tuple[int, Received | DownloadError]
 
@@ -19,10 +19,11 @@ WAITING_BYTES = 64 << 20
 _LULL_SECONDS = 0.5
 
 
-def download_all(
-    wanted: Sequence[Wanted], network: Network, timeout: float, on_lull: Callable[[], object]
-) -> Generator[Outcome]:
-    """Each place in `wanted` with its outcome, as they arrive. `on_lull` is called when none does."""
+@contextmanager
+def downloading(
+    wanted: Sequence[Wanted], network: Network, timeout: float, on_lull: Callable[[], object] = lambda: None
+) -> Iterator[Iterator[Outcome]]:
+    """Starts at once. Gives each place in `wanted` with its outcome, and calls `on_lull` when none comes."""
     arrivals: queue.SimpleQueue[Outcome | Exception] = queue.SimpleQueue()
     # Each counter is written by one thread only.
     delivered = taken = 0
@@ -47,6 +48,17 @@ def download_all(
     def work() -> None:
         with suppress(asyncio.CancelledError):
             loop.run_until_complete(everything)
+        loop.run_until_complete(loop.shutdown_asyncgens())
+
+    def outcomes() -> Iterator[Outcome]:
+        nonlocal taken
+        for _ in wanted:
+            while (arrival := _next(arrivals)) is None:
+                on_lull()
+            if isinstance(arrival, Exception):
+                raise arrival
+            taken += _weight(arrival[1])
+            yield arrival
 
     downloader = Downloader(network, timeout, room)
     loop = asyncio.new_event_loop()
@@ -55,13 +67,7 @@ def download_all(
     thread = threading.Thread(target=work, daemon=True)
     thread.start()
     try:
-        for _ in wanted:
-            while (arrival := _next(arrivals)) is None:
-                on_lull()
-            if isinstance(arrival, Exception):
-                raise arrival
-            taken += _weight(arrival[1])
-            yield arrival
+        yield outcomes()
     finally:
         loop.call_soon_threadsafe(everything.cancel)
         thread.join()

@@ -1,6 +1,7 @@
 """What a download asks for, and what it can come to."""
 
 import math
+import re
 import time
 import zlib
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ MAX_BODY_BYTES = MAX_RECORD_BYTES
 
 _LONGEST_WAIT = 7 * 24 * 3600
 _USUAL_WAIT = 15 * 60
+_GZIP = b"\x1f\x8b"
+_STEP_BYTES = 1 << 14
+_MAX_AGE = re.compile(r'(?<![\w-])max-age\s*=\s*"?(\d{1,10})', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,10 @@ class Wanted:
     etag: str = ""
     last_modified: str = ""
     known_slow: bool = False
+    validated_url: str = ""
+    """Where `etag` and `last_modified` came from, if not from `url`. They mean nothing anywhere else."""
+    was_refused: bool = False
+    """Last time its host was limiting requests, so feeds that come after it must not overtake it."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,10 @@ class Received:
     last_modified: str = ""
     whole: bool = True
     slow: bool = False
+    framed: bool = True
+    """False if only the closing of the connection ended the body, so that a cut would look the same."""
+    max_age: int | None = None
+    """The seconds for which the server says that its answer holds."""
 
 
 @dataclass(eq=False)
@@ -55,21 +67,39 @@ def too_large() -> DownloadError:
     return DownloadError(f"larger than the limit of {MAX_BODY_BYTES >> 20} MB")
 
 
-def inflate(body: bytes, content_encoding: str) -> bytes:
-    """Goes by the bytes, as servers mislabel them. httpx's own decoder has no limit on size."""
-    if body.startswith(b"\x1f\x8b"):
+def inflate(body: bytes, content_encoding: str) -> tuple[bytes, bool]:
+    """The plain body, and whether its compression came to a proper end.
+
+    Goes by the bytes, as servers mislabel them. httpx's own decoder has no limit on size.
+    """
+    if body.startswith(_GZIP):
         window = 31
     elif content_encoding.lower() == "deflate":
         window = 15 if body.startswith(b"\x78") else -15
     else:
-        return body
-    try:
-        body = zlib.decompressobj(window).decompress(body, MAX_BODY_BYTES + 1)
-    except zlib.error:
-        raise DownloadError("the compressed answer is damaged") from None
-    if len(body) > MAX_BODY_BYTES:
-        raise too_large()
-    return body
+        return body, True
+    plain, place, member = bytearray(), 0, zlib.decompressobj(window)
+    while step := body[place : place + _STEP_BYTES]:
+        try:
+            plain += member.decompress(step)
+        except zlib.error:
+            raise DownloadError("the compressed answer is damaged") from None
+        if len(plain) > MAX_BODY_BYTES:
+            raise too_large()
+        place += len(step) - len(member.unused_data)
+        if member.eof:
+            # Anything but a further member is what a careless script has added.
+            if not body.startswith(_GZIP, place):
+                break
+            member = zlib.decompressobj(window)
+    return bytes(plain), member.eof
+
+
+def max_age(cache_control: str) -> int | None:
+    if not cache_control:
+        return None
+    found = _MAX_AGE.search(cache_control)
+    return int(found[1]) if found else 0
 
 
 def retry_time(retry_after: str) -> int:
@@ -83,4 +113,4 @@ def retry_time(retry_after: str) -> int:
             wait = date.replace(tzinfo=date.tzinfo or UTC).timestamp() - now
     except ValueError, OverflowError:
         wait = _USUAL_WAIT
-    return math.ceil(now + min(wait, _LONGEST_WAIT))
+    return math.ceil(now + min(wait, _LONGEST_WAIT)) if wait > 0 else int(now)

@@ -1,0 +1,1 @@
+"""Feeds over HTTP: politely, within limits, and from private addresses only by the user's leave."""

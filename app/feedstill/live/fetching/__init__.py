@@ -1,0 +1,1 @@
+"""From subscriptions to entries in the index."""

@@ -1,0 +1,1 @@
+"""What the user does to subscriptions: adding, listing, arranging and removing them."""
