@@ -40,13 +40,23 @@ def add_system(parser: argparse.ArgumentParser, default: str = "default") -> Non
     )
 
 
-def add_hits(parser: argparse.ArgumentParser, default: int) -> None:
+def add_query(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "query", nargs="+", metavar="QUERY", help="""words; also '"a phrase" +needed -unwanted'"""
+    )
+
+
+def query_text(args: argparse.Namespace) -> str:
+    return " ".join(args.query).encode(errors="replace").decode()
+
+
+def add_hits(parser: argparse.ArgumentParser, default: int, meaning: str = "feeds to rank") -> None:
     parser.add_argument(
         "--hits",
         type=positive_integer,
         default=default,
         metavar="N",
-        help="feeds to rank (default: %(default)s)",
+        help=f"{meaning} (default: %(default)s)",
     )
 
 

@@ -1,7 +1,7 @@
 """Which texts have a word or phrase, in a whole index or in a batch of new texts alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -56,6 +56,12 @@ class TextBatch:
             if passes.any():
                 passes &= self._having(reading, word)
         return passes
+
+    def having_any(self, terms: Iterable[str]) -> Bools:
+        has = np.zeros(len(self.starts) - 1, np.bool_)
+        for term in set(terms):
+            has[np.searchsorted(self.starts, self.find(term)[1], "right") - 1] = True
+        return has
 
     def occurrences(self, phrase: str) -> int:
         reading = self.analyzer.read(phrase)

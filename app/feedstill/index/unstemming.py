@@ -6,17 +6,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from feedstill.index.analysis import Analyzer
+from feedstill.index.analysis import GAP, Analyzer
 from feedstill.index.chunks import COMPOUNDS, number_chunks
 
 _TRIMMINGS = re.compile(r"^[^\w.]+|(?:['’]s)?[‘’«»。，、]*$")
 
 
 def spellings(texts: Iterable[str], analyzer: Analyzer) -> dict[str, str]:
-    """For each term of the texts, the word as which they most often write it, in lower case.
+    """For each term of the texts, the word as which they most often write it, in lower case."""
+    return {term: words[0] for term, words in all_spellings(texts, analyzer).items()}
 
-    A term that is only ever part of a word, such as `fi` in `Wi-Fi`, is left out.
-    """
+
+def all_spellings(texts: Iterable[str], analyzer: Analyzer) -> dict[str, list[str]]:
+    """The commonest first. A term that is only ever part of a word, as `fi` is of `Wi-Fi`, is left out."""
     numbers, _, chunks = number_chunks([text.lower().encode(errors="replace") for text in texts], COMPOUNDS)
     counts: Counter[str] = Counter()
     for chunk, count in zip(chunks, np.bincount(numbers).tolist(), strict=True):
@@ -29,4 +31,8 @@ def spellings(texts: Iterable[str], analyzer: Analyzer) -> dict[str, str]:
         word = int(np.searchsorted(tokens.starts, first, "right")) - 1
         if first < last and (first, last + 1) == tuple(tokens.starts[word : word + 2]):
             terms[word] = term
-    return {tokens.terms[term]: words[word] for word, term in sorted(terms.items(), reverse=True) if term}
+    found: dict[str, list[str]] = {}
+    for word, term in sorted(terms.items()):
+        if term != GAP:
+            found.setdefault(tokens.terms[term], []).append(words[word])
+    return found

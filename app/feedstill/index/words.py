@@ -5,6 +5,7 @@ one call across the Java bridge for each token.
 """
 
 import unicodedata
+from collections.abc import Iterator
 from itertools import pairwise
 
 import regex
@@ -30,7 +31,7 @@ _INSIDE = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
 _CHARACTERS = regex.compile(rf"(?V1){_UNSPACED}\p{{M}}*")
 _WORD = regex.compile(
     rf"""(?V1x)
-      (?: (?<={_INSIDE}) ([-_.'&/\u200c]) | (?<![.)\]!?]) (\.)(?={_LETTER}) )?  # glue, or the dot of .NET
+      (?: (?<={_INSIDE}) (?P<glue>[-_.'&/\u200c]) | (?<![.)\]!?]) (\.)(?={_LETTER}) )?  # or .NET's dot
       (?: ( {_LETTER} (?:\.{_LETTER})++ ) (?!{_INSIDE})                         # A.I
         | ( {_LETTER}{{1,2}} & {_LETTER}{{1,2}} ) (?!{_LETTER})                 # AT&T
         | ( (?!\p{{M}}) {_INSIDE}++
@@ -39,7 +40,7 @@ _WORD = regex.compile(
           (?: (?<={_LETTER}) ( \+\+ | \#(?!{_LETTER}) | \+(?!{_INSIDE}) ) )?    # C++, C# and Disney+
       )
       (?: ( '(?i:s|t|ll|re|ve|d|m) ) (?!{_INSIDE}) )?
-    | ( (?:{_UNSPACED} \p{{M}}*+)++ )
+    | (?P<unspaced> (?:{_UNSPACED} \p{{M}}*+)++ )
     | ( \p{{Regional_Indicator}}{{2}} | [\p{{Extended_Pictographic}}--[\x00-\u22ff]] )
     """
 )
@@ -79,6 +80,22 @@ def split_words(chunk: str) -> tuple[list[str], list[Overlay]]:
         if bare:
             parts.append(bare + signs)
     return words, overlays + _compounds(parts, len(words))
+
+
+def word_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each word lies, and after it each compound that it might end. Unspaced scripts are left out."""
+    starts: list[int] = []
+    end = -1
+    for word in _WORD.finditer(text.translate(_PLAIN_SIGNS)):
+        if not word["unspaced"]:
+            start = word.start() + bool(word["glue"])
+            starts = [start, *starts[: _MOST_JOINED_PARTS - 1]] if start <= end + 1 else [start]
+            end = word.end()
+            yield from ((start, end) for start in starts)
+
+
+def is_unspaced(term: str) -> bool:
+    return not term.isascii() and _CHARACTERS.match(term) is not None
 
 
 def is_pair(term: str) -> bool:

@@ -5,7 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
+import numpy as np
+
+from feedstill.corpus.records import StoredEntry
 from feedstill.index.analysis import Analyzer
+from feedstill.index.words import is_unspaced, word_spans
+from feedstill.model.results import EntryHit
 
 type Mark = tuple[int, int, float]
 """A word's start, its end and its weight in the query."""
@@ -13,23 +18,49 @@ type Mark = tuple[int, int, float]
 SNIPPET_CHARACTERS = 220
 _SEARCHED_CHARACTERS = 20_000
 _LEAD_IN = 40
-# Accents, vowel signs and joiners, which `\w` leaves out.
-_MARKS = r"\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff\u200c\u200d"
-_WORD = re.compile(rf"\w[\w{_MARKS}]*(?:['’.]\w+)*")
-_UNSPACED_SCRIPT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_IS_PLAIN = re.compile("[A-Za-z]+").fullmatch
 _MOST_KNOWN_CHARACTERS = 2_000_000
+
+
+def show_entries(
+    entries: Sequence[StoredEntry], weights: Mapping[str, float], analyzer: Analyzer
+) -> list[EntryHit]:
+    """The snippet is from the text, unless the terms are only in its images, tags or authors."""
+    texts = [
+        text
+        for entry in entries
+        for text in (entry.title, entry.text, " · ".join(filter(None, _besides_text(entry))))
+    ]
+    marks, shown = find_marks(texts, weights, analyzer), []
+    for title, entry in zip(range(0, len(texts), 3), entries, strict=True):
+        text, rest = title + 1, title + 2
+        chosen = rest if not texts[text] or (marks[rest] and not marks[text] and not marks[title]) else text
+        date = None if entry.date is None else f"{np.datetime64(entry.date, 's')}+00:00"
+        in_title = [(start, end) for start, end, _ in marks[title]]
+        shown.append(
+            EntryHit(
+                entry.id, entry.title, entry.link, date, *cut_snippet(texts[chosen], marks[chosen]), in_title
+            )
+        )
+    return shown
+
+
+def _besides_text(entry: StoredEntry) -> tuple[str, ...]:
+    return entry.image_text, *entry.categories, *entry.authors
 
 
 def find_marks(texts: Sequence[str], weights: Mapping[str, float], analyzer: Analyzer) -> list[list[Mark]]:
     """Looks for words only in the few pieces between spaces that hold a weighted term."""
     texts = [f" {text[:_SEARCHED_CHARACTERS]} " for text in texts]
     pieces = [set(text.split()) for text in texts]
-    lexicon, wanted = _lexicon(analyzer), [term for term, weight in weights.items() if weight]
-    words = {piece: list(_WORD.finditer(piece)) for piece in lexicon.find(set().union(*pieces), wanted)}
-    terms = lexicon.find({word[0] for own in words.values() for word in own}, wanted)
+    weights = {term: weight for term, weight in weights.items() if weight}
+    lexicon = _lexicon(analyzer)
+    holding = lexicon.find(set().union(*pieces), weights)
+    spans = {piece: [(0, len(piece))] if _IS_PLAIN(piece) else list(word_spans(piece)) for piece in holding}
+    terms = lexicon.find({piece[start:end] for piece, own in spans.items() for start, end in own}, weights)
     inside = {
-        piece: [(*_span(word, term), weights[term]) for word in own for term in terms.get(word[0], ())]
-        for piece, own in words.items()
+        piece: [(*span, weights[term]) for term in own for span in _places(term, piece, spans[piece], terms)]
+        for piece, own in holding.items()
     }
     return [
         _merged(
@@ -42,11 +73,17 @@ def find_marks(texts: Sequence[str], weights: Mapping[str, float], analyzer: Ana
     ]
 
 
-def _span(word: re.Match[str], term: str) -> tuple[int, int]:
-    """In Chinese or Japanese, what looks like one word is a whole clause."""
-    if _UNSPACED_SCRIPT.match(term) and (at := word[0].find(term)) >= 0:
-        return word.start() + at, word.start() + at + len(term)
-    return word.span()
+def _places(
+    term: str, piece: str, spans: list[tuple[int, int]], terms: Mapping[str, list[str]]
+) -> Iterator[tuple[int, int]]:
+    """The shortest spans of the piece that have the term."""
+    if is_unspaced(term):
+        yield from (found.span() for found in re.finditer(re.escape(term), piece))
+    done = 0
+    for start, end in spans:
+        if start >= done and term in terms.get(piece[start:end], ()):
+            yield start, end
+            done = end
 
 
 def _merged(marks: Iterable[Mark]) -> list[Mark]:
@@ -82,9 +119,11 @@ class _Lexicon:
         known, spellings = self._memory
         if new := list(texts - known):
             tokens = self._analyzer.tokenize(new)
-            for number, text in enumerate(new):
-                for term in filter(None, tokens.words(number)):
-                    spellings[term].add(text)
+            places = np.concatenate([np.arange(len(tokens.numbers)), tokens.joined[:, 0]])
+            numbers = np.concatenate([tokens.numbers, tokens.joined[:, 2]])
+            owners = np.searchsorted(tokens.starts, places, "right") - 1
+            for number, owner in zip(numbers.tolist(), owners.tolist(), strict=True):
+                spellings[tokens.terms[number]].add(new[owner])
             known.update(new)
             self._characters += sum(map(len, new))
         found = defaultdict(list)

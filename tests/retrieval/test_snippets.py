@@ -1,0 +1,42 @@
+import pytest
+
+from feedstill import AnalyzerSettings
+from feedstill.corpus.records import StoredEntry
+from feedstill.index.analysis import get_analyzer
+from feedstill.model.analyzer import ANSERINI
+from feedstill.retrieval.snippets import find_marks, show_entries
+
+
+def marked(text, query, settings=None):
+    analyzer = get_analyzer(settings or AnalyzerSettings())
+    (marks,) = find_marks([text], dict.fromkeys(filter(None, analyzer.analyze(query)), 1.0), analyzer)
+    return [text[start:end] for start, end, _ in marks]
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "words"),
+    [
+        ("C, C++ and (C#/.NET).", "C# .NET", ["C#", ".NET"]),
+        ("A fast-Wi-Fi router, wifi!", "wifi", ["Wi-Fi", "wifi"]),
+        ("see example.org/linux-tips.html", "linux tip", ["linux", "tips"]),
+        ("At O’Malley’s, A.I. rules", "omalley AI", ["O’Malley’s", "A.I"]),
+        ("Ｚｉｇｂｅｅ Hydro\u200bponics", "zigbee hydroponics", ["Ｚｉｇｂｅｅ", "Hydro\u200bponics"]),
+        ("Acme Robotics가 커피를", "robotics 커피", ["Robotics", "커피"]),
+        ("喝咖啡豆和咖啡", "咖啡豆", ["咖啡豆", "咖啡"]),
+        ("it is IT", "IT", ["IT"]),
+    ],
+)
+def test_just_the_words_are_marked(text, query, words):
+    assert marked(text, query) == words
+
+
+def test_anserinis_terms_are_marked_too():
+    assert marked("(Node.js) universities", "node.js universe", ANSERINI) == ["Node.js", "universities"]
+
+
+def test_the_snippet_shows_a_match_outside_the_text():
+    entry = StoredEntry(id="1", feed_id="f", revision=1, text="A day out.", categories=("Bees", "Honey"))
+    analyzer = get_analyzer(AnalyzerSettings())
+    (by_tag,), (by_text,) = (show_entries([entry], {term: 1.0}, analyzer) for term in ("honey", "day"))
+    assert (by_tag.snippet, by_tag.highlights) == ("Bees · Honey", [(7, 12)])
+    assert (by_text.snippet, by_text.highlights) == ("A day out.", [(2, 5)])
