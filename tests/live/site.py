@@ -53,6 +53,10 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.serve(page)
 
+    def do_POST(self):
+        self.body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
+
     def serve(self, body):
         etag = f'"{hashlib.md5(body).hexdigest()}"'
         if self.headers["If-None-Match"] == etag:

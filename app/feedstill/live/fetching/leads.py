@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from feedstill.formats.addresses import without_credentials
 from feedstill.formats.feeds.opml import Outline, is_opml, parse_opml
-from feedstill.formats.text import decode, label_of
+from feedstill.formats.text import decode, label_of, xml_label_of
 from feedstill.live.downloads.background import downloading
 from feedstill.live.downloads.hosts import Network
 from feedstill.live.downloads.responses import DownloadError, Received, Wanted
@@ -30,9 +30,10 @@ class Leads:
     def note(self, state: FeedState, received: Received) -> bool:
         """Whether this answer, which is no feed, names any."""
         body = received.body or b""
-        text = decode(body, label_of(body, received.content_type))
+        text = decode(body, xml_label_of(body, received.content_type))
         if not is_opml(text):
-            if urls := [with_login(url, state.url) for url in announced_feeds(text, received.url)]:
+            page = decode(body, label_of(body, received.content_type))
+            if urls := [with_login(url, state.url) for url in announced_feeds(page, received.url)]:
                 self._pages.append((state, urls))
             return bool(urls)
         try:

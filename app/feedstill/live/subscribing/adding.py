@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from feedstill.formats.addresses import feed_address
 from feedstill.formats.feeds.opml import Outline, parse_list, read_opml
-from feedstill.formats.text import decode
+from feedstill.formats.text import MAX_LIST_BYTES, text_of
 from feedstill.live.database import reading
 from feedstill.live.subscribing.folders import folder_for
 from feedstill.live.subscribing.listing import as_shown
@@ -39,7 +39,7 @@ def subscribe(address: str, index_dir: PathArg, *, folder: str = "", title: str 
 def import_subscriptions(data: bytes, name: str, index_dir: PathArg) -> Subscribed:
     """Subscribes to the feeds of an OPML file or a list of addresses, whose `name` is for messages."""
     problems: list[Skipped] = []
-    outlines = parse_list(decode(data), name, problems.append)
+    outlines = parse_list(text_of(data, name, MAX_LIST_BYTES), name, problems.append)
     return _add(_at_least_one(outlines, name), [], problems, index_dir)
 
 

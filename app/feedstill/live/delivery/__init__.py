@@ -1,0 +1,1 @@
+"""Sends a watch's alerts by mail, webhook or push message."""

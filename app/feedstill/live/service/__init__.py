@@ -1,0 +1,1 @@
+"""What `feedstill serve` does in the background."""
