@@ -24,7 +24,7 @@ from .index.build import add_fetches as add_fetches
 from .index.build import build_index as build_index
 from .index.build import rebuild_index as rebuild_index
 from .index.build import remove_feeds as remove_feeds
-from .index.manifest import index_info as index_info
+from .index.info import index_info as index_info
 from .index.reader import Index as Index
 from .index.writer import BuildReport as BuildReport
 from .model.analyzer import AnalyzerSettings as AnalyzerSettings

@@ -3,6 +3,7 @@ import os
 import resource
 import subprocess
 import sys
+from compression import zstd
 
 import pytest
 from tests.feeds import feed, random_feeds, rss
@@ -41,7 +42,8 @@ def test_parts_order_and_workers_do_not_change_the_ranking(tmp_path, monkeypatch
     monkeypatch.setattr(writer, "SHARE_WORK_FROM_BYTES", 0)
     build_index(files[::-1], tmp_path / "many", threads=2)
     one, many = Searcher(tmp_path / "one"), Searcher(tmp_path / "many")
-    assert len(many.index.manifest.parts) > 2
+    for name in ("tokens.npy", "positions.npy", "postings.npy", "extent_draws.npy"):
+        assert (one.index.folder / name).read_bytes() == (many.index.folder / name).read_bytes()
     assert one.index.manifest.fingerprint == many.index.manifest.fingerprint
     for system in ("cmu-feed", "cmu-entry", "bm25-rm3", "default"):
         assert one.rank("baking bread", system) == many.rank("baking bread", system)
@@ -53,7 +55,7 @@ def test_pyserinis_own_searcher_reads_both_indexes(tmp_path):
     searcher = java_class("io.anserini.search.SimpleSearcher")
     assert [hit.docid for hit in searcher(facts["lucene_feeds"]).search("Heron breads", 5)] == ["b 😀", "a"]
     (hit,) = searcher(facts["lucene_entries"]).search("heron", 5)
-    rows = [json.loads(line) for line in (tmp_path / facts["entries_jsonl"][0]).read_text().splitlines()]
+    rows = [json.loads(line) for line in zstd.open(facts["entries_jsonl"][0])]
     assert [row["contents"] for row in rows if row["id"] == hit.docid] == ["grey herons"]
     assert sum(row["draws"] for row in rows if row["feed_id"] == "a") == 100
 
@@ -113,7 +115,7 @@ def test_a_newer_format_is_named(index):
             attempt(index)
 
 
-@pytest.mark.parametrize("pattern", ["base-*/tokens.npy", "catalog-*/lucene-feeds/*.tim", "manifest.json"])
+@pytest.mark.parametrize("pattern", ["build-*/tokens.npy", "build-*/lucene-feeds/*.cfs", "manifest.json"])
 @pytest.mark.parametrize("damage", ["flip", "cut", "delete"])
 def test_damage_is_found_and_a_rebuild_repairs_it(index, pattern, damage):
     before, path = ranking(index), next(index.glob(pattern))
@@ -130,9 +132,9 @@ def test_damage_is_found_and_a_rebuild_repairs_it(index, pattern, damage):
 
 
 def test_a_damaged_record_is_not_rebuilt_from(index):
-    record = next(index.glob("part-*/feeds.jsonl"))
+    record = next(index.glob("build-*/feeds.jsonl.zst"))
     status = record.stat()
-    record.write_bytes(record.read_bytes().replace(b"heron", b"baron"))
+    record.write_bytes(record.read_bytes()[:-20] + bytes(20))
     os.utime(record, ns=(status.st_atime_ns, status.st_mtime_ns))
     for attempt in (lambda: index_info(index, verify=True), lambda: rebuild_index(index)):
         with pytest.raises(DamagedIndexError, match=r"feeds.jsonl"):
@@ -141,7 +143,7 @@ def test_a_damaged_record_is_not_rebuilt_from(index):
 
 @pytest.mark.parametrize(
     ("module", "step"),
-    [(parts, "write_index"), (assembly, "join_indexes"), (assembly, "publish"), (storage, "replacing")],
+    [(parts, "draw_sample"), (assembly, "write_index"), (writer, "publish"), (storage, "replacing")],
 )
 def test_an_interrupted_build_leaves_the_old_index_and_resumes(index, monkeypatch, module, step):
     def interrupt(*_, **__):
@@ -154,7 +156,10 @@ def test_an_interrupted_build_leaves_the_old_index_and_resumes(index, monkeypatc
     assert ranking(index) == before
     monkeypatch.setattr("feedstill.corpus.spill.read_records", interrupt)
     assert build_index(sample.FEEDS, index).new_feeds > 30
-    assert {path.name for path in index.iterdir() if path.is_dir()} == set(Index(index).manifest.folders)
+    assert {path.name for path in index.iterdir() if path.is_dir()} == {
+        *Index(index).manifest.folders,
+        "current",
+    }
 
 
 def test_a_killed_build_leaves_the_old_index_and_no_lock(index):
@@ -162,7 +167,7 @@ def test_a_killed_build_leaves_the_old_index_and_no_lock(index):
     with subprocess.Popen(
         [sys.executable, "-m", "feedstill", "index", sample.FEEDS, "--index", index]
     ) as process:
-        while process.poll() is None and not any(index.glob(".work-*/feeds.jsonl")):
+        while process.poll() is None and not any(index.glob("*work-*/feeds.jsonl.zst")):
             pass
         process.kill()
     assert process.returncode < 0
@@ -175,7 +180,7 @@ def test_a_full_disk_leaves_the_old_index(index):
     before, names = ranking(index), set(index.iterdir())
     done = subprocess.run(
         [sys.executable, "-m", "feedstill", "index", sample.FEEDS, "--index", index],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000)),
         capture_output=True,
         text=True,
     )

@@ -1,19 +1,12 @@
 import random
 
-import pytest
 from msgspec.structs import replace
 from tests.feeds import feed, random_feeds
 
 from feedstill import Entry, Index, Searcher, add_fetches, load_system, rebuild_index, remove_feeds
-from feedstill.index.writer import Writer
 
 SYSTEMS = ["cmu-feed", "cmu-entry", "bm25-rm3", "qld-rm3", "qld-sdm", "bm25-robertson", "default"]
 QUERIES = ["solar panel", "heron", "glass of the roof oven", "zebra", "wind zebra"]
-
-
-@pytest.fixture
-def no_compaction(monkeypatch):
-    monkeypatch.setattr(Writer, "_needs_compacting", lambda _: False)
 
 
 def rankings(directory):
@@ -32,17 +25,16 @@ def later_fetches(feeds, day):
     yield feed(f"f0{day}-new", "heron roof", title="oven")
 
 
-def test_updates_rank_exactly_as_a_full_build_does(tmp_path, no_compaction):
+def test_updates_rank_exactly_as_a_full_build_does(tmp_path):
     feeds = random_feeds(40)
     days = [feeds, *(list(later_fetches(feeds, day)) for day in (1, 2, 3))]
     for fetches in days:
         add_fetches(fetches, tmp_path / "grown")
     add_fetches([fetch for fetches in reversed(days) for fetch in fetches], tmp_path / "whole")
     grown, whole = Index(tmp_path / "grown"), Index(tmp_path / "whole")
-    assert len(grown.manifest.recent_parts) == 3
     assert grown.manifest.fingerprint == whole.manifest.fingerprint
     assert rankings(tmp_path / "grown") == rankings(tmp_path / "whole")
-    words = ["zebra", "solar", "lamp", "new"]
+    words = ["zebra", "solar", "lamp", "news"]
     assert [i.counter.feed_frequencies[i.counter.numbers(words)].tolist() for i in (grown, whole)].count(
         [sum(any(word in text for text in whole.feed(id).texts) for id in whole.feed_ids) for word in words]
     ) == 2
@@ -50,7 +42,7 @@ def test_updates_rank_exactly_as_a_full_build_does(tmp_path, no_compaction):
     assert rankings(tmp_path / "grown") == rankings(tmp_path / "whole")
 
 
-def test_a_grown_feed_is_a_candidate_however_lucene_ranks_its_pieces(tmp_path, no_compaction):
+def test_lucene_ranks_a_grown_feed_as_a_whole(tmp_path):
     add_fetches([feed(f"f{n:03}", "heron " * 3) for n in range(600)] + [feed("z", "heron")], tmp_path)
     for day in range(4):
         add_fetches(

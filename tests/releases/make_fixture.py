@@ -6,14 +6,12 @@ Run it once for each new format version. An existing fixture is never written ag
 import tarfile
 import tempfile
 from pathlib import Path
-from unittest.mock import patch
 
 from tests.live.site import Site, rss
 
 import feedstill
 from feedstill import filtering, live, sample
 from feedstill.index.storage import FORMAT_VERSION
-from feedstill.index.writer import Writer
 
 BIRDS = ["Herons:A grey heron stood in the river", "Swifts:The swifts have left"]
 BREAD = ["Rye:Rye bread needs a sour starter", "Ovens:Steam gives bread its crust"]
@@ -21,8 +19,7 @@ BREAD = ["Rye:Rye bread needs a sour starter", "Ovens:Steam gives bread its crus
 
 def write(folder):
     index = folder / "index"
-    # Without compaction, so that the index has an edit and both segments.
-    with Site() as site, patch.object(Writer, "_needs_compacting", lambda _: False):
+    with Site() as site:
         urls = [
             site.add("/birds", rss(*BIRDS, title="Birds")),
             site.add("/bread", rss(*BREAD, title="Bread")),

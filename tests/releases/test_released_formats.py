@@ -37,7 +37,7 @@ def test_the_index_has_its_entries_and_scores(stored):
     # Birds has 12 of the 25 terms, and all three herons.
     expected = math.log((3 + 2500 * 3 / 25) / (12 + 2500))
     assert searcher.rank("heron", "indri").scores.tolist() == pytest.approx([expected])
-    assert len(searcher.index.lucene_feeds.search({"rye": 1}, feedstill.System().scoring, 5)) == 1
+    assert len(searcher.index.best_feeds({"rye": 1}, feedstill.System().scoring, 5)) == 1
     assert titles(stored / "index", "left") == []
 
 

@@ -20,9 +20,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=int, metavar="N", help="the sample's seed (default: 0)")
     parser.add_argument(
+        "--full-lucene",
+        action=argparse.BooleanOptionalAction,
+        help="keep positions, term vectors and text in Lucene's indexes too, for Anserini's SDM and RM3",
+    )
+    parser.add_argument(
         "--rebuild",
         action="store_true",
-        help="repair, compact or change the settings, from the index's own JSONL",
+        help="repair or change the settings, from the index's own JSONL",
     )
     parser.add_argument(
         "--semantic",
@@ -71,6 +76,7 @@ def _build(args: argparse.Namespace) -> None:
         "analyzer": options.analyzer_settings(args, args.index),
         "sample_size": args.sample_size,
         "seed": args.seed,
+        "full_lucene": args.full_lucene,
         "threads": args.threads,
         "cluster": args.cluster,
         "progress": True,

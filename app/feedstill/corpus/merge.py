@@ -23,11 +23,6 @@ class Change:
     edited_entries: int
     is_gone: bool = False
     """It was only a name for its documents, and they have all moved to other feeds."""
-    replaces: tuple[str, ...] = ()
-
-    @property
-    def line(self) -> StoredFeed:
-        return replace(self.feed, replaces=self.replaces)
 
 
 def merge(stored: StoredFeed | None, fetches: Sequence[Fetch], revision: int) -> Change | None:
@@ -131,7 +126,6 @@ class _Merging:
             new,
             sum(old.contents != entry.contents for old, entry in edits),
             is_gone=bool(self._withdrawn) and not (entries or feed.title or feed.url),
-            replaces=tuple(entry.id for entry in before),
         )
 
     def _is_reread(self, fetch: Fetch) -> bool:

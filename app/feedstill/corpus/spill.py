@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,9 +62,9 @@ class ReadTask:
 
 
 def file_stamp(path: Path) -> int:
-    """Changes whenever the file does."""
+    """Changes whenever the file does. A program can set `mtime` back, but not `ctime`."""
     status = path.stat()
-    return digest(ascii((str(path.resolve()), status.st_size, status.st_mtime_ns)))
+    return digest(ascii((str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)))
 
 
 def plan_reading(files: Sequence[Path], workers: int) -> list[ReadTask]:
@@ -127,18 +126,6 @@ def gather(spills: Iterable[tuple[Path, Spill]]) -> dict[str, list[Piece]]:
             refuse_namesakes(zip((source or "a feed" for source in sources), fetches, strict=True))
         feeds[feed_id] = list(pieces)
     return feeds
-
-
-def divide(feeds: dict[str, list[Piece]], workers: int, most_bytes: int) -> list[list[list[Piece]]]:
-    """Batches of about equal size, as many as keep all workers busy, with the feeds in order of id."""
-    total = sum(piece.size for pieces in feeds.values() for piece in pieces)
-    count = workers * ceil(total / (workers * most_bytes))
-    batches: list[list[list[Piece]]] = [[] for _ in range(count)]
-    done = 0
-    for feed_id in sorted(feeds):
-        batches[done * count // total].append(feeds[feed_id])
-        done += sum(piece.size for piece in feeds[feed_id])
-    return [batch for batch in batches if batch]
 
 
 def read_pieces(pieces: Iterable[Piece]) -> Iterator[bytes]:

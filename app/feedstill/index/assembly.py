@@ -1,78 +1,122 @@
-"""The last step of a build: joins parts into the index, and makes it visible."""
+"""The last steps of a build: joins its parts, then makes the postings and Lucene's indexes side by side."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import accumulate
-from operator import call
+from math import ceil
 from pathlib import Path
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
-from feedstill.index.catalog import make_catalog
-from feedstill.index.joining import join_segments
-from feedstill.index.lucene_writing import join_indexes
-from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, RECORD, SAMPLE, SETTINGS, FeedManifest
-from feedstill.index.parts import SEGMENT
-from feedstill.index.segment import ENTRY, Segment
-from feedstill.index.storage import folder_name, publish
-from feedstill.support.files import remove, replacing
+from feedstill.index.array_files import blocks
+from feedstill.index.catalog import ENTRY, Catalog
+from feedstill.index.joining import join
+from feedstill.index.lucene_documents import Detail, spell
+from feedstill.index.lucene_writing import join_indexes, prune_index, write_index
+from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, SETTINGS, FeedManifest
+from feedstill.index.postings import Stream, invert
+from feedstill.index.snapshot import Snapshot
+from feedstill.index.storage import folder_name
+from feedstill.index.vocabulary import Vocabulary
+from feedstill.support.arrays import Ints, starts_of
+from feedstill.support.files import replacing
 from feedstill.support.workers import Workers
+
+_SEGMENT_WORDS = 1 << 25
+_SHARE_FROM_WORDS = 1 << 22
+"""Each worker's share becomes a segment, and each segment slows Lucene's searches."""
+
+
+@dataclass
+class _Plan:
+    """How one of Lucene's indexes is made: as pieces, each by a job of its own, which are then joined."""
+
+    name: str
+    jobs: list[Callable[[], None]] = field(default_factory=list)
+    pieces: list[Path] = field(default_factory=list)
 
 
 def assemble(
-    directory: Path, manifest: FeedManifest, parts: Sequence[Path], workers: Workers
+    directory: Path, manifest: FeedManifest, parts: Sequence[Path], dropped: Collection[str], workers: Workers
 ) -> FeedManifest:
-    """Adds `parts` to what `manifest` lists, or makes them the base if it lists none."""
-    old_sizes = [manifest.files[f"{part}/{RECORD}"].size for part in manifest.parts]
-    offsets = accumulate(((part / RECORD).stat().st_size for part in parts), initial=sum(old_sizes))
-    segments = [(part / SEGMENT, offset) for part, offset in zip(parts, offsets, strict=False)]
-    names = tuple(folder_name("part") for _ in parts)
-    new = replace(manifest, recent=folder_name("recent"), catalog=folder_name("catalog"))
-    if manifest.base:
-        new = replace(new, recent_parts=manifest.recent_parts + names)
-        joins = {new.recent: [(directory / manifest.recent, 0), *segments]}
-        lucene_sources = [directory / manifest.catalog, *parts]
-    else:
-        new = replace(new, base_parts=names, base=folder_name("base"))
-        joins = {new.base: segments, new.recent: []}
-        lucene_sources = list(parts)
-
-    jobs: list[Callable[[], FeedManifest | None]] = [
-        partial(_join_counts, directory, new, joins),
-        partial(_join_lucene, lucene_sources, directory / new.catalog),
+    """A new build from `parts` and the build that `manifest` names, if any. It is yet to be published."""
+    last = directory / manifest.build if manifest.build else None
+    folder, scratch = directory / folder_name("build"), directory / folder_name("work")
+    (origins,) = workers.run([partial(join, last, parts, dropped, folder)])
+    catalog = Catalog.load(folder)
+    sampled = np.flatnonzero(catalog.extent_draws)
+    detail = Detail.FULL if manifest.full_lucene else Detail.COUNTS
+    plan = partial(_plan, last, folder, scratch, detail, workers.count)
+    plans = [
+        plan(LUCENE_FEEDS, np.arange(len(origins.feeds)), origins.feeds),
+        plan(LUCENE_ENTRIES, sampled, origins.extents[sampled]),
     ]
-    counted, _ = workers.map(call, jobs)
-    assert counted is not None
-    for name, part in zip(names, parts, strict=True):
-        (directory / name).mkdir()
-        for file in (RECORD, SAMPLE):
-            os.link(part / file, directory / name / file)
-        with replacing(directory / name / SETTINGS) as scratch:
-            scratch.write_bytes(msgspec.json.encode(new.settings))
-    return publish(directory, counted, counted.folders)
+    first, *others = [job for each in plans for job in each.jobs]
+    workers.run([first, partial(invert, folder), *others])
+    workers.run(partial(join_indexes, folder / each.name, each.pieces) for each in plans)
 
-
-def _join_counts(
-    directory: Path, manifest: FeedManifest, joins: dict[str, list[tuple[Path, int]]]
-) -> FeedManifest:
-    # A cluster runs a lost worker's job again, so the folders may hold an earlier attempt.
-    for name, sources in joins.items():
-        join_segments(sources, directory / name)
-    base, recent = Segment.load(directory / manifest.base), Segment.load(directory / manifest.recent)
-    catalog, fingerprint = make_catalog(base, recent, manifest.sample_size, manifest.seed)
-    catalog.save(directory / manifest.catalog)
-    return replace(
+    manifest = replace(
         manifest,
-        feeds=len(catalog.feed_lengths),
-        entries=int((catalog.extent_fields == ENTRY).sum()),
-        tokens=int(catalog.feed_lengths.sum()),
-        fingerprint=fingerprint,
+        build=folder.name,
+        feeds=len(origins.feeds),
+        entries=len(origins.extents) - ENTRY * len(origins.feeds),
+        tokens=int(catalog.extent_lengths.sum()),
+        fingerprint=catalog.fingerprint(),
     )
+    with replacing(folder / SETTINGS) as file:
+        file.write_bytes(msgspec.json.encode(replace(manifest, files={}, replaced=(), sources="")))
+    return manifest
 
 
-def _join_lucene(sources: Sequence[Path], folder: Path) -> None:
-    for name in (LUCENE_FEEDS, LUCENE_ENTRIES):
-        remove(folder / name)
-        join_indexes(folder / name, [source / name for source in sources])
+def _plan(
+    last: Path | None,
+    folder: Path,
+    scratch: Path,
+    detail: Detail,
+    workers: int,
+    name: str,
+    wanted: Ints,
+    origins: Ints,
+) -> _Plan:
+    """`wanted` are the feeds or extents to be indexed. Those that the last build indexed are taken over."""
+    plan, held = _Plan(name), wanted[:0]
+    if last:
+        held = np.load(last / f"{name}.npy")
+        _, stays, places = np.intersect1d(held, origins, return_indices=True)
+        plan.pieces.append(scratch / name)
+        unwanted = np.delete(np.arange(len(held)), stays).tolist()
+        plan.jobs.append(partial(prune_index, scratch / name, last / name, unwanted))
+        held, wanted = wanted[places[np.argsort(stays)]], np.delete(wanted, places)
+    np.save(folder / f"{name}.npy", np.concatenate([held, wanted]))
+
+    starts = _positions(Catalog.load(folder), name)
+    sizes = starts_of(starts[wanted + 1] - starts[wanted])
+    count = max(ceil(sizes[-1] / _SEGMENT_WORDS), min(ceil(workers / 2), sizes[-1] // _SHARE_FROM_WORDS), 1)
+    for first, end in list(blocks(sizes, sizes[-1] // count + 1)) or [(0, 0)] * (not last):
+        plan.pieces.append(scratch / f"{name}-{first}")
+        plan.jobs.append(partial(_write_piece, folder, name, wanted[first:end], detail, plan.pieces[-1]))
+    return plan
+
+
+def _positions(catalog: Catalog, name: str) -> Ints:
+    return catalog.feed_positions if name == LUCENE_FEEDS else catalog.extent_starts
+
+
+def _write_piece(folder: Path, name: str, numbers: Ints, detail: Detail, target: Path) -> None:
+    build, vocabulary = Snapshot(folder), Vocabulary.load(folder)
+    texts: Iterable[str]
+    if name == LUCENE_FEEDS:
+        ids = [build.feed_ids[number] for number in numbers.tolist()]
+        texts = ("\n".join(filter(None, build.feed(id).texts)) for id in ids)
+    else:
+        ids = [f"{key:016x}" for key in build.catalog.extent_keys[numbers].tolist()]
+        texts = (entry.contents for entry in build.entries(numbers))
+    raw = (
+        msgspec.json.encode({"id": id, "contents": text}).decode()
+        for id, text in zip(ids, texts, strict=True)
+    )
+    starts, terms = _positions(build.catalog, name), (vocabulary.term_letters, vocabulary.term_starts)
+    documents = spell(Stream.load(folder), terms, starts[numbers], starts[numbers + 1], detail)
+    write_index(target, ids, documents, detail, raw if detail == Detail.FULL else None)

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from feedstill.corpus.spill import write_spill
 from feedstill.formats.containers import STANDARD_INPUT
 from feedstill.formats.sources import find_files
@@ -24,6 +22,7 @@ def build_index(
     analyzer: AnalyzerSettings | None = None,
     sample_size: int | None = None,
     seed: int | None = None,
+    full_lucene: bool | None = None,
     threads: int | None = None,
     cluster: str | None = None,
     progress: bool = False,
@@ -37,14 +36,20 @@ def build_index(
         raise FeedstillError("an index is built from files, not from standard input; save it to a file first")
     files = sorted({path.absolute() if cluster else path for path in found}, key=_natural_order)
     with open_writer(index, threads, cluster, progress) as writer:
-        writer.open(analyzer=analyzer, sample_size=sample_size, seed=seed)
+        writer.open(analyzer=analyzer, sample_size=sample_size, seed=seed, full_lucene=full_lucene)
         return writer.add_files(files)
 
 
-def add_fetches(fetches: Iterable[Fetch], index: PathArg, *, threads: int | None = None) -> BuildReport:
+def add_fetches(
+    fetches: Iterable[Fetch],
+    index: PathArg,
+    *,
+    analyzer: AnalyzerSettings | None = None,
+    threads: int | None = None,
+) -> BuildReport:
     """Like `build_index`, for feeds that are already parsed."""
     with open_writer(index, threads) as writer:
-        writer.open()
+        writer.open(analyzer=analyzer)
         folder = writer.directory / folder_name("work")
         return writer.add_spills([(folder, write_spill(((0, n, f) for n, f in enumerate(fetches)), folder))])
 
@@ -55,32 +60,41 @@ def rebuild_index(
     analyzer: AnalyzerSettings | None = None,
     sample_size: int | None = None,
     seed: int | None = None,
+    full_lucene: bool | None = None,
     threads: int | None = None,
     cluster: str | None = None,
     progress: bool = False,
 ) -> BuildReport:
-    """Makes everything anew from the index's own JSONL: to repair it, compact it or change its settings."""
+    """Makes everything anew from the index's own JSONL: to repair it or to change its settings."""
     if not Path(index).is_dir():
         read_feed_manifest(Path(index))
     with open_writer(index, threads, cluster, progress) as writer:
         writer.open_record()
         writer.manifest = with_settings(
-            writer.manifest, analyzer=analyzer, sample_size=sample_size, seed=seed
+            writer.manifest, analyzer=analyzer, sample_size=sample_size, seed=seed, full_lucene=full_lucene
         )
         writer.rebuild()
         return BuildReport(writer.manifest.feeds, writer.manifest.entries)
 
 
 def remove_feeds(feed_ids: Iterable[str], index: PathArg) -> BuildReport:
-    """Deletes feeds and their text from the index, by rebuilding it without them."""
+    """Deletes feeds and their text from the index."""
     unwanted = {feed_ids} if isinstance(feed_ids, str) else set(feed_ids)
     read_feed_manifest(Path(index))
     with open_writer(index) as writer:
-        writer.open_record()
-        # Files that were read before are read again, should the user bring the feeds back.
-        writer.manifest = replace(writer.manifest, sources="")
-        writer.rebuild(without=unwanted)
+        writer.open()
+        writer.remove(unwanted)
         return BuildReport(writer.manifest.feeds, writer.manifest.entries)
+
+
+def expire_entries(index: PathArg, before: int) -> int:
+    """Deletes the entries from before a Unix time, for good, and says how many there were."""
+    read_feed_manifest(Path(index))
+    with open_writer(index) as writer:
+        writer.open()
+        entries = writer.manifest.entries
+        writer.expire(before)
+        return entries - writer.manifest.entries
 
 
 def _natural_order(path: Path) -> tuple[str, Path]:

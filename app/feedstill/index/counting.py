@@ -5,35 +5,28 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 
-from feedstill.index.analysis import GAP
-from feedstill.index.catalog import Catalog
-from feedstill.index.postings import (
-    count_in_entries,
-    count_in_feeds,
-    list_positions,
-    list_terms,
-    mark_rows,
-    total_size,
-)
-from feedstill.index.segment import DESCRIPTION, ENTRY, TITLE, Segment, hash_terms
-from feedstill.index.windows import TEXT_SHIFT, match_window
-from feedstill.model.query import Field, Leaf, Term, Window, Words, terms_of
+from feedstill.index import matching
+from feedstill.index.catalog import DESCRIPTION, ENTRY, TITLE, Catalog
+from feedstill.index.matching import Matches
+from feedstill.index.postings import MOST_POSITIONS, Postings
+from feedstill.index.vocabulary import Vocabulary
+from feedstill.model.query import Field, Leaf, Term, Window, terms_of
 from feedstill.support.arrays import Floats, Ints
 
-_EVERYTHING = [TITLE, DESCRIPTION, ENTRY]
-_COLUMNS: dict[Field | None, list[int]] = {
-    None: _EVERYTHING,
-    "any": _EVERYTHING,
-    "title": [TITLE],
-    "description": [DESCRIPTION],
-    "header": [TITLE, DESCRIPTION],
-    "entry": [ENTRY],
+_END = ENTRY + 1
+_FIELDS: dict[Field | None, tuple[int, int]] = {
+    None: (TITLE, _END),
+    "any": (TITLE, _END),
+    "title": (TITLE, DESCRIPTION),
+    "description": (DESCRIPTION, ENTRY),
+    "header": (TITLE, ENTRY),
+    "entry": (ENTRY, _END),
 }
-_MASKS = {field: sum(1 << column for column in columns) for field, columns in _COLUMNS.items()}
+"""Each runs from one of the catalog's fields up to another."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +35,23 @@ class Scope:
 
     unit: Literal["feed", "entry"]
     members: Ints
-    places: Ints
-    """By feed or extent number; -1 for those left out."""
+    """Ascending."""
+    size: int
+    """How many feeds or extents the index has."""
     _derived: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.members)
 
+    @cached_property
+    def places(self) -> Ints:
+        """By feed or extent number; -1 for those left out."""
+        places = np.full(self.size, -1, np.int32)
+        places[self.members] = np.arange(len(self))
+        return places
+
     def keep[T](self, key: Hashable, make: Callable[[], T]) -> T:
-        """Something that depends on the members alone. The widest scopes serve every query."""
+        """Something that depends on the members alone."""
         if key not in self._derived:
             self._derived[key] = make()
         return cast(T, self._derived[key])
@@ -67,47 +68,42 @@ class Counts:
     """Each leaf's count in the whole collection, whatever the scope."""
 
 
-class _Shape(NamedTuple):
-    """What decides where a window matches. The dependence model asks for one shape in several fields."""
-
-    kind: str
-    size: int
-    words: Words
-    in_feeds: bool
-    """As in Indri, a window without a field may reach from one entry into the next."""
-
-
 class TermCounter:
-    """Terms are numbered through the index; GAP stands for one that it lacks."""
+    """Terms are numbered by the vocabulary; GAP stands for one that it lacks."""
 
-    def __init__(self, base: Segment, recent: Segment, catalog: Catalog) -> None:
-        self._segments, self._catalog = (base, recent), catalog
-        lines, rows = len(base.feed_id_starts) - 1, len(base.rows)
-        self._postings = tuple(
-            (each.posting_starts, each.posting_slots, each.posting_counts, catalog.line_feeds[first:])
-            for each, first in ((base, 0), (recent, lines))
-        )
-        self._occurrences = tuple(
-            (
-                each.occurrence_starts,
-                each.occurrence_rows,
-                each.occurrence_offsets,
-                catalog.row_extents[first:],
-            )
-            for each, first in ((base, 0), (recent, rows))
-        )
+    def __init__(self, catalog: Catalog, vocabulary: Vocabulary, postings: Postings) -> None:
+        self._catalog, self._postings = catalog, postings
+        self._positions = postings.position_starts, postings.positions
         self._lengths: dict[Field | None, tuple[Ints, int]] = {}
         self._thread = threading.local()
+        self.numbers, self.text = vocabulary.numbers, vocabulary.term
+        self.kinds, self.feed_frequencies = vocabulary.term_kinds, postings.term_feeds
 
     def scope(self, unit: Literal["feed", "entry"], members: Ints) -> Scope:
-        count = len(self._catalog.feed_lengths if unit == "feed" else self._catalog.extent_rows)
-        places = np.full(count + 1, -1, np.int32)
-        places[members] = np.arange(len(members))
-        return Scope(unit, members, places)
+        starts = self._catalog.feed_starts if unit == "feed" else self._catalog.extent_starts
+        return Scope(unit, np.array(members, np.int64), len(starts) - 1)
 
     @cached_property
     def all_feeds(self) -> Scope:
-        return self.scope("feed", np.arange(len(self._catalog.feed_lengths)))
+        return self.scope("feed", np.arange(len(self._catalog.feed_starts) - 1))
+
+    @cached_property
+    def frequencies(self) -> Ints:
+        """By term number: its count in the whole collection."""
+        return np.diff(self._postings.position_starts)
+
+    @cached_property
+    def feeds_with_text(self) -> int:
+        return int(np.count_nonzero(self._feed_lengths(None)[0]))
+
+    def positions(self, term: int) -> Ints:
+        starts, positions = self._positions
+        return positions[starts[term] : starts[term + 1]]
+
+    def feed_terms(self, feed: int) -> Ints:
+        """The numbers of a feed's terms, in order, with a GAP before and after each text."""
+        first, end = self._catalog.feed_starts[feed : feed + 2]
+        return matching.list_terms(self._postings.tokens, self._catalog.extent_starts[first : end + 1])
 
     def lengths(self, scope: Scope, field: Field | None = None) -> tuple[Ints, int]:
         """The members' lengths in a field, and the field's length in the whole collection."""
@@ -122,131 +118,104 @@ class TermCounter:
         windows = [leaf for leaf in leaves[len(terms) :] if isinstance(leaf, Window)]
         if len(terms) + len(windows) < len(leaves):
             raise ValueError("terms must come before windows")
-        own = self._own_numbers([term.text for term in terms])
-        masks = np.array([_mask(term, scope) for term in terms], np.int64)
-        found = self._count_windows(windows, scope) if windows else []
-        lists = self._postings if scope.unit == "feed" else self._occurrences
-        size = total_size(lists, own, len(scope)) + sum(len(places) for places, _, _ in found)
+        numbers = self.numbers([term.text for term in terms])
+        fields = np.array([_fields(term, scope) for term in terms], np.int64).reshape(-1, 2)
+        frequencies = self._frequencies(numbers, fields)
+        matches = self._match(windows, scope)
+        room = sum(min(len(texts), len(scope)) for texts, _ in matches)
+        room += int(np.minimum(frequencies, len(scope)).sum()) + 1
         # Made here, since NumPy asks for huge pages and Numba does not.
-        places, counts = np.empty(size, np.int32), np.empty(size)
-        if scope.unit == "feed":
-            starts = count_in_feeds(lists, own, masks, scope.places, len(scope), places, counts)
-        else:
-            starts = count_in_entries(lists, np.where(masks, own, GAP), scope.places, places, counts)
-        by_field = self._segments[0].term_frequencies[own[0]] + self._segments[1].term_frequencies[own[1]]
-        frequencies = (by_field * (masks[:, None] >> np.arange(3) & 1)).sum(axis=1).tolist()
-        ends = starts.tolist()
-        for window_places, window_counts, frequency in found:
-            room = slice(ends[-1], ends[-1] + len(window_places))
-            places[room], counts[room] = window_places, window_counts
-            ends.append(room.stop)
-            frequencies.append(frequency)
-        return Counts(np.array(ends), places[: ends[-1]], counts[: ends[-1]], np.array(frequencies, float))
-
-    def numbers(self, terms: Sequence[str]) -> Ints:
-        base, recent = self._own_numbers(terms)
-        numbers: Ints = np.where(base == GAP, self._catalog.recent_terms[recent], base)
-        return numbers
-
-    def text(self, number: int) -> str:
-        base, recent = self._segments
-        return (
-            base.term(number) if number < len(base.term_kinds) else recent.term(number - len(base.term_kinds))
+        places, counts = np.empty(room, np.int32), np.empty(room)
+        feeds, known = (
+            (scope.members, scope.places) if scope.unit == "feed" else (scope.members[:0], places[:0])
         )
-
-    @cached_property
-    def kinds(self) -> Ints:
-        """By term number: the flags WORDLIKE and PLAIN."""
-        return np.concatenate([each.term_kinds for each in self._segments])
-
-    @cached_property
-    def frequencies(self) -> Ints:
-        """By term number: its count in the whole collection."""
-        base, recent = (each.term_frequencies @ np.ones(3, np.int64) for each in self._segments)
-        totals: Ints = np.concatenate([base, np.zeros_like(recent)])
-        totals[self._catalog.recent_terms] += recent
-        return totals
-
-    @cached_property
-    def feeds_with_text(self) -> int:
-        return int(np.count_nonzero(self._feed_lengths(None)[0]))
-
-    @property
-    def feed_frequencies(self) -> Ints:
-        """By term number: how many feeds have it."""
-        return self._catalog.term_feeds
-
-    def feed_terms(self, feed: int) -> Ints:
-        """The numbers of a feed's terms, in order, with a GAP before and after each text."""
-        (base, recent), catalog = self._segments, self._catalog
-        rows = catalog.extent_rows[catalog.feed_starts[feed] : catalog.feed_starts[feed + 1]]
-        return list_terms(base.tokens, recent.tokens, catalog.recent_terms, catalog.row_token_starts, rows)
+        postings = self._postings.posting_starts, self._postings.postings
+        starts = matching.count_terms(
+            self._positions, postings, numbers, fields, self._bounds(scope), feeds, known, places, counts
+        ).tolist()
+        totals = frequencies.tolist()
+        for window, found in zip(windows, matches, strict=True):
+            size, total = self._count_window(window, found, scope, places[starts[-1] :], counts[starts[-1] :])
+            starts.append(starts[-1] + size)
+            totals.append(total)
+        return Counts(np.array(starts), places[: starts[-1]], counts[: starts[-1]], np.array(totals, float))
 
     def _feed_lengths(self, field: Field | None) -> tuple[Ints, int]:
         if field not in self._lengths:
-            lengths = self._catalog.feed_lengths[:, _COLUMNS[field]].sum(axis=1)
+            lengths = self._catalog.feed_lengths[:, slice(*_FIELDS[field])].sum(axis=1)
             self._lengths[field] = lengths, int(lengths.sum())
         return self._lengths[field]
 
-    def _own_numbers(self, terms: Sequence[str]) -> Ints:
-        hashes = hash_terms(terms)
-        return np.array([each.find(hashes) for each in self._segments])
+    def _frequencies(self, terms: Ints, fields: Ints) -> Ints:
+        """Each term's count between its two fields, in the whole collection."""
+        before = np.zeros((len(terms), _END + 1), np.int64)
+        self._postings.header_frequencies[terms].cumsum(axis=1, out=before[:, DESCRIPTION:_END])
+        before[:, _END] = self.frequencies[terms]
+        rows = np.arange(len(terms))
+        between: Ints = before[rows, fields[:, 1]] - before[rows, fields[:, 0]]
+        return between
 
-    def _positions(self, windows: Sequence[Window], in_feeds: bool) -> dict[str, Ints]:
-        """Where the windows' words stand. Most texts have just one of them, and can be left out."""
-        catalog, lists = self._catalog, self._occurrences
-        words = list(dict.fromkeys(word for window in windows for word in terms_of(window)))
-        own = self._own_numbers(words)
-        row_marks = np.zeros(len(catalog.row_extents), np.uint8)
-        marks = (row_marks, row_marks[len(self._segments[0].rows) :])
-        if not in_feeds:
-            alone = {terms[0] for terms in map(terms_of, windows) if len(set(terms)) == 1}
-            mark_rows(lists, self._own_numbers([*words, *alone]), marks)
-        found = np.empty(total_size(lists, own, 1 << 62), np.int64)
-        starts = list_positions(
-            lists, own, marks, catalog.extent_feeds, catalog.extent_positions, in_feeds, found
-        )
-        positions = np.split(found[: starts[-1]], starts[1:-1])
-        for word in np.flatnonzero(own[1] != GAP):
-            # A merge sort, which finds the sorted runs.
-            positions[word].sort(kind="stable")
-        return dict(zip(words, positions, strict=True))
+    def _bounds(self, scope: Scope) -> Ints:
+        """A row for each field and one for the end, with the position at which it starts in each member."""
 
-    def _match(self, shapes: dict[_Shape, Window]) -> dict[_Shape, tuple[Ints, Floats]]:
-        """A query asks for the same windows again after feedback, so each thread keeps its last ones."""
-        known = getattr(self._thread, "last_matches", {})
-        matches = {shape: known[shape] for shape in shapes if shape in known}
-        for in_feeds in (False, True):
-            new = {s: window for s, window in shapes.items() if s.in_feeds == in_feeds and s not in matches}
-            if new:
-                positions = self._positions(list(new.values()), in_feeds)
-                matches |= {shape: match_window(window, positions) for shape, window in new.items()}
-        self._thread.last_matches = matches
-        return matches
+        def find() -> Ints:
+            if scope.unit == "feed":
+                return self._catalog.extent_starts.take(
+                    self._catalog.field_extents.take(scope.members, axis=1)
+                )
+            return self._catalog.extent_starts.take(scope.members + np.array([[0], [0], [0], [1]]))
 
-    def _count_windows(self, windows: Sequence[Window], scope: Scope) -> list[tuple[Ints, Floats, float]]:
-        shapes = [_Shape(w.kind, w.size, w.words, w.field is None and scope.unit == "feed") for w in windows]
-        matches = self._match(dict(zip(shapes, windows, strict=True)))
-        found = []
-        for window, shape in zip(windows, shapes, strict=True):
-            starts, counts = matches[shape]
-            owners = starts >> TEXT_SHIFT
-            if not shape.in_feeds:
-                inside = _mask(window, scope) >> self._catalog.extent_fields[owners] & 1 == 1
-                owners, counts = owners[inside], counts[inside]
-                if scope.unit == "feed":
-                    owners = self._catalog.extent_feeds[owners]
-            places = scope.places[owners]
-            found.append((*_sum_runs(places[places >= 0], counts[places >= 0]), float(counts.sum())))
-        return found
+        return scope.keep("bounds", find)
+
+    def _match(self, windows: Sequence[Window], scope: Scope) -> list[Matches]:
+        """A query asks for its windows again after feedback, so each thread keeps its last ones."""
+        if not windows:
+            return []
+        shapes = [(each.kind, each.size, each.words, _crosses_entries(each, scope)) for each in windows]
+        known = getattr(self._thread, "matches", {})
+        self._thread.matches = matches = {
+            shape: known.get(shape) or self._find(window, shape[-1])
+            for shape, window in dict(zip(shapes, windows, strict=True)).items()
+        }
+        return [matches[shape] for shape in shapes]
+
+    def _find(self, window: Window, in_feeds: bool) -> Matches:
+        texts = (self._catalog.feed_positions if in_feeds else self._catalog.extent_starts).view()
+        # One type for both, so that the loops are compiled once.
+        texts.flags.writeable = False
+        terms, size = self.numbers(terms_of(window)), min(window.size, MOST_POSITIONS)
+        if window.kind in ("near", "around"):
+            left, right = self.positions(terms[0]), self.positions(terms[-1])
+            return matching.match_span(left, right, size, window.kind == "near", texts)
+        if window.kind == "od":
+            places = [place for place, word in enumerate(window.words) if word]
+            steps = np.array(places) - np.array(places[:1] + places[:-1])
+            found = matching.match_ordered(self._positions, self._postings.spread, terms, steps, size, texts)
+        else:
+            listed = terms.tolist()
+            needed = {term: listed.count(term) for term in listed}
+            found = matching.match_unordered(
+                self._positions, np.array(list(needed)), np.array(list(needed.values())), size, texts
+            )
+        return found, np.ones(len(found))
+
+    def _count_window(
+        self, window: Window, matches: Matches, scope: Scope, places: Ints, counts: Floats
+    ) -> tuple[int, float]:
+        fields, owners = self._catalog.extent_fields, self._catalog.extent_feeds
+        if _crosses_entries(window, scope):
+            fields = fields[:0]
+        if scope.unit == "entry" or not len(fields):
+            owners = owners[:0]
+        low, high = _fields(window, scope)
+        return matching.count_matches(matches, fields, low, high, owners, scope.members, places, counts)
 
 
-def _mask(leaf: Leaf, scope: Scope) -> int:
-    return _MASKS[leaf.field] & (_MASKS["entry"] if scope.unit == "entry" else _MASKS[None])
+def _crosses_entries(window: Window, scope: Scope) -> bool:
+    """As in Indri, a window without a field may reach from one entry of a feed into the next."""
+    return window.field is None and scope.unit == "feed"
 
 
-def _sum_runs(places: Ints, counts: Floats) -> tuple[Ints, Floats]:
-    if not len(places):
-        return places, counts
-    firsts = np.flatnonzero(np.concatenate([[True], places[1:] != places[:-1]]))
-    return places[firsts], np.add.reduceat(counts, firsts)
+def _fields(leaf: Leaf, scope: Scope) -> tuple[int, int]:
+    low, high = _FIELDS[leaf.field]
+    return (low, high) if scope.unit == "feed" else (ENTRY, max(high, ENTRY))

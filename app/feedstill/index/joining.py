@@ -1,110 +1,144 @@
-"""Joins segments into one, streaming, so that memory does not grow with the collection."""
+"""The third step of a build: joins parts, and what stays of the last build, into a new one.
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+The result is the same, byte for byte, however the feeds arrived. No text is parsed or analysed here.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy import uint64 as unsigned
 
-from feedstill.index.segment import FIELD_BITS, ROW, Segment
-from feedstill.index.storage import load_array
-from feedstill.support.arrays import Ints, Records, ranges, starts_of
+from feedstill.index.analysis import GAP
+from feedstill.index.array_files import blocks, load_array, pack_strings, unpack_strings, writing_array
+from feedstill.index.catalog import Catalog
+from feedstill.index.parts import ORIGINS
+from feedstill.index.postings import BLOCK, MOST_FEEDS, MOST_POSITIONS, Stream, tally_terms
+from feedstill.index.record import RECORD, SAMPLE
+from feedstill.index.vocabulary import Vocabulary, join_vocabularies
+from feedstill.support.arrays import Ints, ranges, starts_of
+from feedstill.support.compiling import compiled
+from feedstill.support.errors import FeedstillError
 
-_BLOCK_VALUES = 1 << 21
+
+@dataclass(frozen=True)
+class Origins:
+    """The number that each feed and each extent had in the last build; -1 if it is new or has changed."""
+
+    feeds: Ints
+    extents: Ints
 
 
-def join_segments(sources: Sequence[tuple[Path, int]], folder: Path) -> None:
-    """Each source comes with the number of JSONL bytes that lie before its own."""
+@dataclass(frozen=True)
+class _Runs:
+    """Pieces of the sources' files, in the order in which the new build has them."""
+
+    sources: Ints
+    starts: Ints
+    sizes: Ints
+
+
+def join(last: Path | None, parts: Sequence[Path], dropped: Collection[str], folder: Path) -> Origins:
+    """Writes all but the postings. A feed of a part takes the place of the same feed in the `last` build."""
+    sources = [last, *parts] if last else list(parts)
+    catalogs = [Catalog.load(source) for source in sources]
+
+    def joint(name: str) -> Ints:
+        """Feeds and extents are numbered through all sources, those of the last build first."""
+        return np.concatenate([getattr(catalog, name) for catalog in catalogs])
+
+    def runs(name: str, chosen: Ints) -> _Runs:
+        cuts = [getattr(catalog, name) for catalog in catalogs]
+        owners = np.repeat(np.arange(len(cuts)), [len(each) - 1 for each in cuts])
+        starts, sizes = np.concatenate([each[:-1] for each in cuts]), np.concatenate(list(map(np.diff, cuts)))
+        return _Runs(owners[chosen], starts[chosen], sizes[chosen])
+
+    all_ids = (id for catalog in catalogs for id in unpack_strings(catalog.feed_ids, catalog.feed_id_starts))
+    numbers = {id: number for number, id in enumerate(all_ids) if id not in dropped}
+    ids = sorted(numbers)
+    feeds = np.array([numbers[id] for id in ids], np.int64)
+    own = runs("feed_starts", feeds)
+    shifts = starts_of(np.array([len(catalog.extent_keys) for catalog in catalogs]))
+    extents = ranges(shifts[own.sources] + own.starts, own.sizes)
+    kept = np.arange(shifts[1] if last else 0)
+    origins = np.concatenate([kept, *(np.load(part / ORIGINS) for part in parts)])[extents]
+    analysed = np.where(origins >= 0, origins, extents)
+
+    texts = runs("extent_starts", analysed)
+    if len(ids) > MOST_FEEDS or texts.sizes.sum() > MOST_POSITIONS:
+        raise FeedstillError(
+            f"an index holds up to {MOST_FEEDS:,} feeds and {MOST_POSITIONS:,} words; divide the inputs"
+        )
     folder.mkdir(exist_ok=True)
-    paths = [path for path, _ in sources]
-
-    def each(name: str) -> Iterator[Ints]:
-        # Mapped afresh, so that the pages already read are given back.
-        return (load_array(path / f"{name}.npy") for path in paths)
-
-    def save(name: str, array: NDArray[Any]) -> None:
-        np.save(folder / f"{name}.npy", array)
-
-    def stream(name: str, dtype: DTypeLike, blocks: Iterable[NDArray[Any]], size: int | None = None) -> None:
-        header = np.lib.format.header_data_from_array_1_0(np.empty(0, dtype))
-        header["shape"] = (sum(map(len, each(name))) if size is None else size,)
-        with (folder / f"{name}.npy").open("wb") as file:
-            np.lib.format.write_array_header_1_0(file, header)
-            for block in blocks:
-                file.write(block.data)
-
-    slot_shifts = starts_of(np.array([len(s) - 1 for s in each("feed_id_starts")], np.int64)) << FIELD_BITS
-    row_shifts = starts_of(np.array([len(rows) for rows in each("rows")], np.int64))
-    stream("feed_ids", np.uint8, each("feed_ids"))
-    save(
-        "feed_id_starts", starts_of(np.concatenate([np.empty(0, int), *map(np.diff, each("feed_id_starts"))]))
-    )
-    stream("retired", np.int64, each("retired"))
-    stream("rows", ROW, (_moved(*source, shift) for source, shift in zip(sources, slot_shifts, strict=False)))
-
-    hashes = np.sort(np.concatenate([np.zeros(1, np.uint64), *each("term_hashes")]))
-    hashes = hashes[np.append(True, hashes[1:] != hashes[:-1])]
-    numbers = [np.searchsorted(hashes, own).astype(np.int32) for own in each("term_hashes")]
-    save("term_hashes", hashes)
-    stream("tokens", np.int32, (new[tokens] for new, tokens in zip(numbers, each("tokens"), strict=True)))
-    for name, array in _join_terms(paths, numbers, len(hashes)).items():
-        save(name, array)
-
-    for kind, shifts in (
-        ("posting", {"slots": slot_shifts, "counts": 0 * slot_shifts}),
-        ("occurrence", {"rows": row_shifts, "offsets": 0 * row_shifts}),
-    ):
-        sizes = np.zeros(len(hashes), np.int64)
-        for new, own_starts in zip(numbers, each(f"{kind}_starts"), strict=True):
-            sizes[new] += np.diff(own_starts)
-        starts = starts_of(sizes)
-        save(f"{kind}_starts", starts)
-        for name, shift in shifts.items():
-            stream(f"{kind}_{name}", np.int32, _interleave(paths, numbers, starts, kind, name, shift))
-
-
-def _moved(path: Path, bytes_before: int, slots_before: int) -> Records:
-    rows: Records = np.load(path / "rows.npy")
-    rows["offset"] += bytes_before
-    rows["slot"] += slots_before
-    return rows
-
-
-def _join_terms(paths: Sequence[Path], numbers: Sequence[Ints], count: int) -> dict[str, Ints]:
-    sizes, kinds = np.zeros(count, np.int64), np.zeros(count, np.uint8)
-    frequencies = np.zeros((count, 3), np.int64)
-    for segment, new in zip(map(Segment.load, paths), numbers, strict=True):
-        sizes[new], kinds[new] = np.diff(segment.term_starts), segment.term_kinds
-        frequencies[new] += segment.term_frequencies
-    starts = starts_of(sizes)
-    letters = np.empty(starts[-1], np.uint8)
-    for segment, new in zip(map(Segment.load, paths), numbers, strict=True):
-        letters[ranges(starts[new], sizes[new])] = segment.term_letters
-    return {
-        "term_letters": letters,
-        "term_starts": starts,
-        "term_kinds": kinds,
-        "term_frequencies": frequencies,
+    _join_tokens(sources, texts, folder)
+    letters, id_starts = pack_strings(ids)
+    made = {
+        "feed_ids": letters,
+        "feed_id_starts": id_starts,
+        "feed_starts": starts_of(own.sizes),
+        "feed_record_starts": _copy_bytes(sources, RECORD, runs("feed_record_starts", feeds), folder),
+        "feed_sample_starts": _copy_bytes(sources, SAMPLE, runs("feed_sample_starts", feeds), folder),
+        "extent_starts": starts_of(texts.sizes),
+        "extent_lengths": joint("extent_lengths")[analysed],
     }
+    copied = {field.name: joint(field.name)[extents] for field in fields(Catalog) if field.name not in made}
+    Catalog(**made, **copied).save(folder)  # type: ignore[arg-type]
+    return Origins(np.where((own.sources == 0) & bool(last), feeds, -1), origins)
 
 
-def _interleave(
-    paths: Sequence[Path], numbers: Sequence[Ints], starts: Ints, kind: str, name: str, shifts: Ints
-) -> Iterator[Ints]:
-    """The sources' lists for each term, one after another, a block of terms at a time."""
-    # More sources get larger blocks, or opening them all for each block would take quadratic time.
-    block_values = _BLOCK_VALUES * (1 + len(paths) // 8)
-    cuts = [*np.searchsorted(starts, np.arange(0, starts[-1], block_values)), len(starts) - 1]
-    for first, end in pairwise(cuts):
-        block = np.empty(starts[end] - starts[first], np.int32)
-        cursors = starts[first:end] - starts[first]
-        for path, new, shift in zip(paths, numbers, shifts.tolist(), strict=False):
-            low, high = np.searchsorted(new, np.array([first, end], new.dtype))
-            own_starts: Ints = load_array(path / f"{kind}_starts.npy")[low : high + 1]
-            values: Ints = load_array(path / f"{kind}_{name}.npy")[own_starts[0] : own_starts[-1]]
-            terms, sizes = new[low:high] - first, np.diff(own_starts)
-            block[ranges(cursors[terms], sizes)] = values + shift
-            cursors[terms] += sizes
-        yield block
+def _copy_bytes(sources: Sequence[Path], name: str, runs: _Runs, folder: Path) -> Ints:
+    """Gives where each run starts in the new file."""
+    starts = starts_of(runs.sizes)
+    goes_on = (runs.sources[1:] == runs.sources[:-1]) & (runs.starts[1:] == (runs.starts + runs.sizes)[:-1])
+    firsts = np.flatnonzero(np.append(True, ~goes_on)[: len(runs.sizes)])
+    sizes = np.diff(starts[firsts], append=starts[-1])
+    with (folder / name).open("wb") as target:
+        for first, size in zip(firsts.tolist(), sizes.tolist(), strict=True):
+            with (sources[runs.sources[first]] / name).open("rb") as file:
+                file.seek(runs.starts[first])
+                for done in range(0, size, BLOCK):
+                    target.write(file.read(min(BLOCK, size - done)))
+    return starts
+
+
+def _join_tokens(sources: Sequence[Path], texts: _Runs, folder: Path) -> None:
+    new_starts = starts_of(texts.sizes)
+    vocabularies, used, joined = [Vocabulary.load(source) for source in sources], [], []
+    by_source = np.lexsort([texts.starts, texts.sources])
+    cuts = texts.sources[by_source].searchsorted(np.arange(1, len(sources)))
+    for source, vocabulary, own in zip(sources, vocabularies, np.split(by_source, cuts), strict=True):
+        starts, sizes, rows = texts.starts[own], texts.sizes[own], Stream.load(source).joined
+        firsts, ends = rows[:, 0].searchsorted([starts, starts + sizes])
+        joined.append(rows[ranges(firsts, ends - firsts)].astype(np.int64))
+        joined[-1][:, :2] += np.repeat(new_starts[own] - starts, ends - firsts)[:, None]
+        counts = np.bincount(joined[-1][:, 2], minlength=len(vocabulary))
+        tally_terms(source, starts, sizes, counts)
+        used.append(counts > 0)
+
+    vocabulary, numbers = join_vocabularies(vocabularies, used)
+    vocabulary.save(folder)
+    for rows, new in zip(joined, numbers, strict=True):
+        rows[:, 2] = new[rows[:, 2]]
+    rows = np.concatenate(joined).astype(np.uint32)
+    np.save(folder / "joined.npy", rows[np.argsort(rows[:, 0], kind="stable")])
+    with writing_array(folder / "tokens.npy", np.int32) as file:
+        for first, end in blocks(new_starts, BLOCK):
+            block = np.empty(new_starts[end] - new_starts[first], np.int32)
+            for number in np.flatnonzero(np.bincount(texts.sources[first:end])).tolist():
+                own = first + np.flatnonzero(texts.sources[first:end] == number)
+                tokens, places = (
+                    load_array(sources[number] / "tokens.npy"),
+                    new_starts[own] - new_starts[first],
+                )
+                _renumber(tokens, texts.starts[own], texts.sizes[own], numbers[number], block, places)
+            file.write(block.data)
+
+
+@compiled
+def _renumber(tokens: Ints, starts: Ints, sizes: Ints, numbers: Ints, block: Ints, places: Ints) -> None:
+    for run, start in enumerate(starts):
+        target = block[places[run] : places[run] + sizes[run]]
+        for place, term in enumerate(tokens[start : start + sizes[run]]):
+            # A stopword keeps its code, since GAP's number stays 0.
+            target[unsigned(place)] = numbers[unsigned(max(term, GAP))] + min(term, GAP)

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from feedstill.index.jvm import JavaObject, bridge, java_class
+from feedstill.index.jvm import JavaObject, bridge, java_class, java_path
 from feedstill.model.system import Scoring
 from feedstill.support.arrays import Ints
 from feedstill.support.errors import DamagedIndexError
@@ -55,9 +55,9 @@ class LuceneIndex:
         hits: list[_Hit] = []
         if query:
             with self._bridge():
-                parser, caller, json = _search_tools()
+                parser, order, caller, json = _search_tools()
                 searcher = self._searcher(scoring)
-                arguments = parser.parse(query), java_class("java.lang.Integer")(count)
+                arguments = parser.parse(query), java_class("java.lang.Integer")(count), order
             with self._bridge(exclusive=False):
                 top = caller.invokeMethod(searcher, "search", *arguments, signature=_INVOKE)
                 hits = msgspec.json.decode(json.writeValueAsString(top), type=_Hits).scoreDocs
@@ -74,23 +74,28 @@ class LuceneIndex:
 
 
 @cache
-def _search_tools() -> tuple[JavaObject, JavaObject, JavaObject]:
-    """A query parser, and two things that threads can use at once (see `bridge`).
+def _search_tools() -> tuple[JavaObject, JavaObject, JavaObject, JavaObject]:
+    """A query parser, the order of hits, and two things that threads can use at once (see `bridge`).
 
     Those are a class that calls methods from a static one, and the only JSON writer that is ever called.
     """
     java_class("org.apache.lucene.search.IndexSearcher").setMaxClauseCount(2**31 - 1)
-    java_class("org.apache.lucene.search.TopDocs")
     caller = java_class("org.apache.commons.lang3.reflect.MethodUtils")
     words = java_class("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
     parser = java_class("org.apache.lucene.queryparser.classic.QueryParser")(FIELD, words)
+    # Ties go by id, as in Anserini. The documents' own order depends on the index's history.
+    sort_field, kinds = (java_class(f"org.apache.lucene.search.SortField{name}") for name in ("", "$Type"))
+    order = java_class("org.apache.lucene.search.Sort")(
+        sort_field.FIELD_SCORE, sort_field("id", kinds.STRING_VAL)
+    )
     json = java_class("com.fasterxml.jackson.databind.ObjectMapper")()
     # Printing the scores would take three times as long as the rest, and exact ones replace them.
     ignored = java_class("com.fasterxml.jackson.annotation.JsonIgnoreProperties$Value").forIgnoredProperties(
-        java_class("java.util.Set").of("score", "shardIndex")
+        java_class("java.util.Set").of("score", "shardIndex", "fields")
     )
-    json.configOverride(java_class("org.apache.lucene.search.ScoreDoc")._class).setIgnorals(ignored)
-    return parser, caller, json
+    for name in ("FieldDoc", "TopFieldDocs"):
+        json.configOverride(java_class(f"org.apache.lucene.search.{name}")._class).setIgnorals(ignored)
+    return parser, order, caller, json
 
 
 def escape(term: str) -> str:
@@ -106,10 +111,7 @@ def _similarity(scoring: Scoring) -> JavaObject:
 
 
 def open_directory(path: Path) -> JavaObject:
-    # Absolute, since the JVM keeps the working directory that it started in.
-    return java_class("org.apache.lucene.store.FSDirectory").open(
-        java_class("java.io.File")(str(path.absolute())).toPath()
-    )
+    return java_class("org.apache.lucene.store.FSDirectory").open(java_path(path))
 
 
 def open_reader(path: Path) -> JavaObject:

@@ -1,85 +1,122 @@
-"""Writes and joins Lucene indexes. Documents keep their order, so a hit is just a number."""
+"""Writes, prunes and joins Lucene indexes. Documents keep their order, so a hit is just a number."""
 
 import os
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import repeat
 from pathlib import Path
 
-import msgspec
+from feedstill.index.jvm import JavaObject, bridge, java_class, java_path
+from feedstill.index.lucene import FIELD, open_directory
+from feedstill.index.lucene_documents import Detail
+from feedstill.support.files import remove
 
-from feedstill.index.analysis import Tokens
-from feedstill.index.jvm import JavaObject, bridge, java_class
-from feedstill.index.lucene import FIELD, open_directory, open_reader
-from feedstill.index.spelling import spell
-from feedstill.support.arrays import Ints
-
-# Anserini skips a document without text, which would shift the numbers of all that follow.
-_NO_TEXT = "_"
-_READ_FIELD = "(Ljava/lang/Object;Ljava/lang/String;Z)Ljava/lang/Object;"
-_WRITE_FIELD = "(Ljava/lang/Object;Ljava/lang/String;Ljava/lang/Object;Z)V"
+_BUFFER_MB = 96.0
+_MERGED_MB = 16.0
+"""Larger segments are left as they are, unless they have lost documents."""
 
 
 def write_index(
-    directory: Path, ids: Sequence[str], tokens: Tokens, firsts: Ints, ends: Ints, *, positions: bool = False
+    directory: Path,
+    ids: Iterable[str],
+    documents: Iterable[str],
+    detail: Detail,
+    raw: Iterable[str] | None = None,
 ) -> None:
-    """Indexes one JSON document per id with Pyserini's indexer. Document `i` is the texts of `tokens`
-    from `firsts[i]` up to `ends[i]`.
+    """Indexes what `spell` gave, in the layout of Anserini's own indexer."""
+    remove(directory)
+    with _writer(directory, detail) as writer:
+        # One document is filled again and again, since each object that crosses the bridge is costly.
+        document = _anserini_document(detail)
+        (id_field, id_value), (contents,), stored = (_fields(document, name) for name in ("id", FIELD, "raw"))
+        for id, text, original in zip(ids, documents, raw or repeat(""), strict=False):
+            id_field.setStringValue(id)
+            id_value.setBytesValue(id.encode(), signature="([B)V")
+            contents.setStringValue(text)
+            for field in stored:
+                field.setStringValue(original)
+            writer.addDocument(document)
 
-    The terms are those of Lucene's analyzer, already applied. Stored positions skip no stopword's place.
-    """
-    letters, starts = spell(tokens, firsts, ends, in_order=positions)
-    text = letters.data
-    options = ["-input", "", "-collection", "JsonCollection", "-threads", "1", "-pretokenized"]
-    options += ["-storePositions"] * positions
+
+def prune_index(directory: Path, source: Path, unwanted: Sequence[int]) -> None:
+    """A copy of `source` without some documents. They are merged away, or its statistics would count them."""
+    _share_files(directory, source)
+    if unwanted:
+        with _writer(directory) as writer:
+            signature = "(Lorg/apache/lucene/index/IndexWriter;)Lorg/apache/lucene/index/DirectoryReader;"
+            reader = java_class("org.apache.lucene.index.DirectoryReader").open(writer, signature=signature)
+            for document in unwanted:
+                writer.tryDeleteDocument(reader, document)
+            reader.close()
+            writer.forceMergeDeletes()
+
+
+def join_indexes(directory: Path, sources: Sequence[Path]) -> None:
+    """Makes one index of several, in their order."""
+    _share_files(directory, sources[0])
+    if sources[1:]:
+        with _writer(directory) as writer:
+            signature = "([Lorg/apache/lucene/store/Directory;)J"
+            writer.addIndexes(*map(open_directory, sources[1:]), signature=signature)
+
+
+def _share_files(directory: Path, source: Path) -> None:
+    """Lucene never changes a file, so hard links make a copy."""
+    remove(directory)
+    directory.mkdir(parents=True)
+    for file in source.iterdir():
+        if file.name != "write.lock":
+            os.link(file, directory / file.name)
+
+
+@contextmanager
+def _writer(directory: Path, detail: Detail = Detail.ORDER) -> Iterator[JavaObject]:
     with bridge(f"cannot write {directory}"):
-        indexer = java_class("io.anserini.index.SimpleIndexer")(
-            [*options, "-index", str(directory.absolute())]
-        )
-        # The indexer has no option for an analyzer that reads counts.
-        fields = java_class("org.apache.commons.lang3.reflect.FieldUtils")
-        config = fields.readField(indexer, "writer", True, signature=_READ_FIELD).getConfig()
-        fields.writeField(config, "analyzer", _spelling_analyzer(positions), True, signature=_WRITE_FIELD)
-        for id, (start, end) in zip(ids, pairwise(starts.tolist()), strict=True):
-            document = {"id": id, FIELD: str(text[start:end], "utf-8") or _NO_TEXT}
-            indexer.addRawDocument(msgspec.json.encode(document).decode())
-        indexer.close(False)
-        # The indexer only logs its failures, so a full disk shows as missing documents.
-        reader = open_reader(directory)
-        written = reader.numDocs()
-        reader.close()
-    if written != len(ids):
-        raise OSError(f"Lucene wrote {written} of {len(ids)} documents to {directory}; is the disk full?")
+        config = java_class("org.apache.lucene.index.IndexWriterConfig")(_spelling_analyzer(detail))
+        # This policy merges neighbours only, and so keeps the documents' order.
+        policy = java_class("org.apache.lucene.index.LogByteSizeMergePolicy")()
+        policy.setMaxMergeMB(_MERGED_MB)
+        config.setMergePolicy(policy)
+        config.setMergeScheduler(java_class("org.apache.lucene.index.SerialMergeScheduler")())
+        config.setRAMBufferSizeMB(_BUFFER_MB)
+        writer = java_class("org.apache.lucene.index.IndexWriter")(open_directory(directory), config)
+        try:
+            yield writer
+        except BaseException:
+            writer.rollback()
+            raise
+        writer.close()
+    (directory / "write.lock").unlink()
 
 
-def _spelling_analyzer(in_order: bool) -> JavaObject:
+def _anserini_document(detail: Detail) -> JavaObject:
+    options = java_class("io.anserini.index.IndexCollection$Args")()
+    options.storePositions = detail != Detail.COUNTS
+    options.storeDocvectors = options.storeRaw = detail == Detail.FULL
+    source = java_class("io.anserini.collection.JsonCollection$Document").fromFields("id", FIELD)
+    return java_class("io.anserini.index.generator.DefaultLuceneDocumentGenerator")(options).createDocument(
+        source
+    )
+
+
+def _fields(document: JavaObject, name: str) -> list[JavaObject]:
+    from jnius import cast
+
+    return [cast("org.apache.lucene.document.Field", field) for field in document.getFields(name)]
+
+
+def _spelling_analyzer(detail: Detail) -> JavaObject:
     """Its parts are given by class, since looking one up by name loads all that Lucene has."""
-    package, settings = "org.apache.lucene.analysis", java_class("java.util.HashMap")
-    builder = java_class(f"{package}.custom.CustomAnalyzer").builder()
+    package = "org.apache.lucene.analysis"
+    builder = java_class(f"{package}.custom.CustomAnalyzer").builder(java_path(Path(__file__).parent))
     builder.withTokenizer(
         java_class(f"{package}.core.WhitespaceTokenizerFactory")._class, "maxTokenLen", "1000"
     )
-    if not in_order:
+    if detail == Detail.COUNTS:
         counts = java_class(f"{package}.miscellaneous.DelimitedTermFrequencyTokenFilterFactory")
-        builder.addTokenFilter(counts._class, settings())
+        builder.addTokenFilter(counts._class, "delimiter", "|")
+    elif detail == Detail.FULL:
+        builder.addTokenFilter(
+            java_class(f"{package}.core.StopFilterFactory")._class, "words", "stopword.txt"
+        )
     return builder.build()
-
-
-def join_indexes(directory: Path, parts: Sequence[Path]) -> None:
-    """Makes one index of several, in their order. The first is shared by hard links, not copied."""
-    directory.mkdir(parents=True)
-    for file in parts[0].iterdir():
-        if file.name != "write.lock":
-            os.link(file, directory / file.name)
-    if len(parts) == 1:
-        return
-    with bridge(f"cannot write {directory}"):
-        config = java_class("org.apache.lucene.index.IndexWriterConfig")()
-        # This policy merges neighbours only, and so keeps the documents' order.
-        policy = java_class("org.apache.lucene.index.LogByteSizeMergePolicy")()
-        policy.setMaxMergeMB(16.0)
-        config.setMergePolicy(policy)
-        config.setMergeScheduler(java_class("org.apache.lucene.index.SerialMergeScheduler")())
-        writer = java_class("org.apache.lucene.index.IndexWriter")(open_directory(directory), config)
-        signature = "([Lorg/apache/lucene/store/Directory;)J"
-        writer.addIndexes(*map(open_directory, parts[1:]), signature=signature)
-        writer.close()

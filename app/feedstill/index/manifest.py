@@ -4,14 +4,28 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from feedstill.index.storage import MANIFEST, Manifest, damaged_files, has_index, read_manifest
+from feedstill.index.record import PLAIN_RECORD, RECORD
+from feedstill.index.storage import (
+    CURRENT,
+    MANIFEST,
+    Manifest,
+    checksum,
+    damaged_files,
+    decode_manifest,
+    folder_name,
+    has_index,
+    is_own_name,
+    own_folders,
+    read_manifest,
+)
 from feedstill.model.analyzer import AnalyzerSettings
-from feedstill.support.errors import DamagedIndexError, PathArg
+from feedstill.support.errors import DamagedIndexError, FeedstillError
+from feedstill.support.files import remove
 
-RECORD = "feeds.jsonl"
-SAMPLE = "entries.jsonl"
 SETTINGS = "settings.json"
+"""A copy of the manifest's settings beside the record, in case the manifest is lost."""
 LUCENE_FEEDS = "lucene-feeds"
 LUCENE_ENTRIES = "lucene-entries"
 
@@ -22,6 +36,8 @@ class FeedManifest(Manifest, frozen=True, kw_only=True):
     """Tells this index from any other, through updates and rebuilds."""
     sample_size: int = 100
     seed: int = 0
+    full_lucene: bool = False
+    """Lucene's indexes also have positions, term vectors and text, for Anserini's SDM and RM3."""
     revision: int = 0
     """Counts the builds that changed something."""
     feeds: int = 0
@@ -29,63 +45,59 @@ class FeedManifest(Manifest, frozen=True, kw_only=True):
     tokens: int = 0
     fingerprint: str = ""
     """Of the feeds' ids and texts, whatever order they came in."""
-    base_parts: tuple[str, ...] = ()
-    """The folders of JSONL from the last full build."""
-    recent_parts: tuple[str, ...] = ()
-    base: str = ""
-    recent: str = ""
-    catalog: str = ""
-    """The folder of the catalog and the two Lucene indexes."""
+    build: str = ""
+    """The folder of the record, and of all that is made from it."""
     sources: str = ""
     """The folder that lists the input files already read."""
 
     @property
-    def parts(self) -> tuple[str, ...]:
-        return self.base_parts + self.recent_parts
-
-    @property
-    def settings(self) -> FeedManifest:
-        """What a part needs to know."""
-        return FeedManifest(
-            analyzer=self.analyzer, sample_size=self.sample_size, seed=self.seed, revision=self.revision
-        )
-
-    @property
-    def folders(self) -> list[str]:
-        return [*self.parts, self.base, self.recent, self.catalog, *filter(None, [self.sources])]
+    def records(self) -> list[str]:
+        """The files of the record. Format 1 had one for each batch of feeds and each update."""
+        return [name for name in self.files if name.partition("/")[2] in (RECORD, PLAIN_RECORD)]
 
 
 def read_feed_manifest(directory: Path) -> FeedManifest:
     try:
-        if not has_index(directory) and stray_parts(directory):
+        if not has_index(directory) and holds_record(directory):
             raise DamagedIndexError(f"{directory / MANIFEST} is missing")
         return read_manifest(directory, FeedManifest, "feed", "index FEEDS")
     except DamagedIndexError as error:
         raise DamagedIndexError(f"{error}; {_repair(directory)}") from error
 
 
-def stray_parts(directory: Path) -> tuple[str, ...]:
-    """The folders of JSONL that lie in a directory, whatever its manifest says."""
-    return tuple(sorted(path.parent.name for path in directory.glob(f"part-*/{SETTINGS}")))
+def holds_record(directory: Path) -> bool:
+    """Whether there is JSONL to rebuild from, whatever the manifest says."""
+    return bool(_copies(directory))
 
 
 def read_or_recover_manifest(directory: Path) -> FeedManifest:
-    """If it is lost or damaged, enough to rebuild from. Each part keeps a copy of the settings for this."""
+    """If it is lost or damaged, enough to rebuild from."""
     with suppress(DamagedIndexError):
         return read_feed_manifest(directory)
-    if not (parts := stray_parts(directory)):
+    if not (copies := _copies(directory)):
         raise DamagedIndexError(
             f"{directory} holds no JSONL to rebuild from; index the inputs into a new directory"
         )
-    copies = [
-        msgspec.json.decode((directory / part / SETTINGS).read_bytes(), type=FeedManifest) for part in parts
-    ]
-    return msgspec.structs.replace(max(copies, key=lambda copy: copy.revision), base_parts=parts)
+    newest = max(copies, key=lambda record: (copies[record].format_version, copies[record].revision))
+    records = [newest] if newest.name == RECORD else list(copies)
+    return replace(
+        copies[newest], files={f"{path.parent.name}/{path.name}": checksum(path) for path in records}
+    )
+
+
+def _copies(directory: Path) -> dict[Path, FeedManifest]:
+    """The settings that lie beside each file of a record."""
+    records = [folder / RECORD for folder in own_folders(directory)] if directory.is_dir() else []
+    copies = {}
+    for record in (*records, *directory.glob(f"part-{'[0-9a-f]' * 16}/{PLAIN_RECORD}")):
+        with suppress(OSError, msgspec.DecodeError):
+            copies[record] = decode_manifest(record.with_name(SETTINGS).read_bytes(), FeedManifest)
+    return {record: copy for record, copy in copies.items() if record.exists()}
 
 
 def stored_analyzer(directory: Path) -> AnalyzerSettings:
     """The index's analyzer, even if its manifest is damaged; the default where there is no index."""
-    if not has_index(directory) and not stray_parts(directory):
+    if not has_index(directory) and not holds_record(directory):
         return AnalyzerSettings()
     return read_or_recover_manifest(directory).analyzer
 
@@ -100,26 +112,20 @@ def check_files(directory: Path, manifest: FeedManifest, *, thorough: bool = Fal
         raise DamagedIndexError(f"{directory / damaged[0]}{more} is damaged or missing; {_repair(directory)}")
 
 
-def index_info(index: PathArg, *, verify: bool = False) -> dict[str, object]:
-    """An index's size, settings and files. `verify` reads every byte to check it."""
-    directory = Path(index)
-    manifest = read_feed_manifest(directory)
-    check_files(directory, manifest, thorough=verify)
-    counts = (
-        "feeds",
-        "entries",
-        "tokens",
-        "sample_size",
-        "seed",
-        "revision",
-        "format_version",
-        "fingerprint",
-    )
-    return {name: getattr(manifest, name) for name in counts} | {
-        "analyzer": msgspec.to_builtins(manifest.analyzer),
-        "bytes": sum(file.size for file in manifest.files.values()),
-        "lucene_feeds": str(directory / manifest.catalog / LUCENE_FEEDS),
-        "lucene_entries": str(directory / manifest.catalog / LUCENE_ENTRIES),
-        "feeds_jsonl": [str(directory / part / RECORD) for part in manifest.parts],
-        "entries_jsonl": [str(directory / part / SAMPLE) for part in manifest.parts],
-    }
+def check_link(directory: Path) -> None:
+    """Refuses to take the name from the user. A copy of an index may have the build in the link's place."""
+    path = directory / CURRENT
+    if path.is_symlink():
+        is_ours = is_own_name(str(path.readlink()))
+    else:
+        is_ours = not path.exists() or ((path / RECORD).exists() and (path / SETTINGS).exists())
+    if not is_ours:
+        raise FeedstillError(f"{path} is not feedstill's, and an index needs that name; rename it")
+
+
+def link_build(directory: Path, build: str) -> None:
+    link, path = directory / folder_name("link"), directory / CURRENT
+    link.symlink_to(build, target_is_directory=True)
+    if not path.is_symlink():
+        remove(path)
+    link.replace(path)

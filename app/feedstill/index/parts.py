@@ -1,180 +1,194 @@
-"""The second step of a build: makes a part of a batch of feeds: JSONL, a segment and Lucene indexes."""
+"""The second step of a build. A *part* holds the new state of a batch of feeds, in the files of a build."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 import msgspec
 import numpy as np
+from numpy.typing import ArrayLike
 
+from feedstill.corpus.expiry import expire
 from feedstill.corpus.identity import digest
 from feedstill.corpus.merge import Change, merge
-from feedstill.corpus.records import ENTRIES_KEY, StoredFeed, decode_feed, encode_feed, replay
+from feedstill.corpus.outdated import mark_outdated
+from feedstill.corpus.records import StoredFeed
 from feedstill.corpus.sampling import draw_sample
 from feedstill.corpus.spill import Piece, decode_fetch, read_pieces
-from feedstill.index.analysis import Tokens, get_analyzer
-from feedstill.index.lucene_writing import write_index
-from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, RECORD, SAMPLE, FeedManifest
-from feedstill.index.reader import Index
-from feedstill.index.segment import DESCRIPTION, ENTRY, FIELD_BITS, ROW, TITLE, UNKNOWN_TIME, make_segment
-from feedstill.support.arrays import Ints, Records, starts_of
+from feedstill.index.analysis import GAP, Tokens, get_analyzer
+from feedstill.index.array_files import pack_strings
+from feedstill.index.catalog import DESCRIPTION, ENTRY, TITLE, UNKNOWN_TIME, Catalog
+from feedstill.index.manifest import FeedManifest
+from feedstill.index.postings import Stream
+from feedstill.index.record import RECORD, SAMPLE, Encoder, replay
+from feedstill.index.snapshot import Snapshot
+from feedstill.index.vocabulary import make_vocabulary
+from feedstill.model.copies import copy_keys
+from feedstill.support.arrays import Ints, ranges, starts_of
 from feedstill.support.files import replacing
 
-SEGMENT = "segment"
+ORIGINS = "origins.npy"
+"""For each extent, that of the last build with the same text, or -1. Such a text is not analysed again."""
+_SUMMARY = "summary.json"
+
+type Changes[Feed, Option] = Callable[[Sequence[Feed], Option, Snapshot | None], Iterator[Change]]
+"""What becomes of a batch of feeds: `fetched`, `restored` or `expired`."""
 
 
 @dataclass(frozen=True)
 class PartTask:
-    feeds: Sequence[Sequence[Piece]]
-    """Each feed's new fetches or, in a rebuild, its lines of the record."""
-    rebuilding: bool
+    changes: Callable[[Snapshot | None], Iterator[Change]]
     settings: FeedManifest
-    """The analyzer, the sample's settings and the number of the revision being made."""
     extends: Path | None
-    """The index that the part is added to."""
+    """The build that the part is added to."""
     folder: Path
 
 
 class PartSummary(msgspec.Struct, frozen=True):
-    lines: int
+    feeds: int
     new_entries: int
     edited_entries: int
+    gone: list[str]
+    """The ids of the feeds that leave the index."""
+
+
+def fetched(feeds: Sequence[Sequence[Piece]], revision: int, index: Snapshot | None) -> Iterator[Change]:
+    for pieces in feeds:
+        fetches = list(map(decode_fetch, read_pieces(pieces)))
+        id = fetches[0].feed_id
+        stored = index.feed(id) if index and index.find_feed(id) is not None else None
+        if change := merge(stored, fetches, revision):
+            yield change
+
+
+def restored(feeds: Sequence[Sequence[Piece]], outdated: bool, _: Snapshot | None) -> Iterator[Change]:
+    for pieces in feeds:
+        feed = replay(read_pieces(pieces))
+        yield Change(mark_outdated(feed) if outdated else feed, 0, 0)
+
+
+def expired(feed_ids: Sequence[str], before: int, index: Snapshot | None) -> Iterator[Change]:
+    assert index is not None
+    return (Change(expire(index.feed(id), before), 0, 0) for id in feed_ids)
 
 
 def build_part(task: PartTask) -> PartSummary:
     """Does nothing more if an interrupted build already made the part."""
     if not task.folder.exists():
-        index = None if task.extends is None else Index(task.extends)
-        changes = list(_replay(task) if task.rebuilding else _merge(task, index))
+        index = None if task.extends is None else Snapshot(task.extends)
+        changes = list(task.changes(index))
         summary = PartSummary(
-            len(changes), sum(c.new_entries for c in changes), sum(c.edited_entries for c in changes)
+            len(changes),
+            sum(change.new_entries for change in changes),
+            sum(change.edited_entries for change in changes),
+            [change.feed.id for change in changes if change.is_gone],
         )
         with replacing(task.folder) as scratch:
             scratch.mkdir()
             if changes or index is None:
-                _write_part(scratch, changes, task.settings, index)
-            (scratch / "summary.json").write_bytes(msgspec.json.encode(summary))
-    return msgspec.json.decode((task.folder / "summary.json").read_bytes(), type=PartSummary)
+                _write_part(scratch, [change.feed for change in changes], task.settings, index)
+            (scratch / _SUMMARY).write_bytes(msgspec.json.encode(summary))
+    return msgspec.json.decode((task.folder / _SUMMARY).read_bytes(), type=PartSummary)
 
 
-def _replay(task: PartTask) -> Iterator[Change]:
-    for pieces in task.feeds:
-        yield Change(replay(map(decode_feed, read_pieces(pieces))), 0, 0)
-
-
-def _merge(task: PartTask, index: Index | None) -> Iterator[Change]:
-    for pieces in task.feeds:
-        fetches = list(map(decode_fetch, read_pieces(pieces)))
-        id = fetches[0].feed_id
-        stored = index.feed(id) if index and index.find_feed(id) is not None else None
-        if change := merge(stored, fetches, task.settings.revision):
-            yield change
-
-
-def _write_part(folder: Path, changes: list[Change], settings: FeedManifest, index: Index | None) -> None:
-    lines = [change.line for change in changes]
-    rows = _write_record(folder / RECORD, changes)
-    texts = [text for line in lines for text in line.texts]
-    past = _Past.of(index, lines)
-    tokens = get_analyzer(settings.analyzer).tokenize(texts + past.retired_texts)
-    ids = [line.id for line in lines]
-    make_segment(ids, rows, tokens, past.retired_rows, past.retired_slots).save(folder / SEGMENT)
-
-    line_starts = starts_of(np.array([ENTRY + len(line.entries) for line in lines], np.int64))
-    write_index(folder / LUCENE_FEEDS, ids, tokens, line_starts[:-1], line_starts[1:])
-    _write_sample(folder, lines, texts, tokens, rows, _draws(rows, line_starts, past.kept_keys, settings))
-
-
-def _write_record(path: Path, changes: list[Change]) -> Records:
-    def time(value: int | None) -> int:
-        return UNKNOWN_TIME if value is None else value
-
-    rows, start = [], 0
-    with path.open("wb") as file:
-        for number, change in enumerate(changes):
-            feed, slot = change.line, number << FIELD_BITS
-            line, (header_size, *sizes) = encode_feed(feed)
-            for field, text in ((TITLE, feed.title), (DESCRIPTION, feed.description)):
-                marks = (field, 0, 0, 0, digest(text))
-                rows.append(
-                    (*marks, *[UNKNOWN_TIME] * 4, start, header_size, 0, 0, 0, 0, slot + field, False)
-                )
-            offset = start + header_size + len(ENTRIES_KEY)
-            for entry, size in zip(feed.entries, sizes, strict=True):
-                times = (time(entry.date), time(entry.as_of), time(entry.updated), time(entry.first_seen))
-                place = (offset, size, entry.revision, entry.position, 0, 0, slot + ENTRY, entry.backlog)
-                rows.append(
-                    (int(entry.id, 16), 0, 0, digest(entry.title), digest(entry.text), *times, *place)
-                )
-                offset += size + 1
-            start += file.write(line)
-    return np.array(rows, ROW)
-
-
-@dataclass(frozen=True)
-class _Past:
-    """What the index already holds of a part's feeds."""
-
-    retired_rows: Ints
-    retired_slots: Ints
-    retired_texts: list[str]
-    kept_keys: list[Ints]
-
-    @classmethod
-    def of(cls, index: Index | None, lines: list[StoredFeed]) -> _Past:
-        rows: list[int] = []
-        slots: list[int] = []
-        texts: list[str] = []
-        kept: list[Ints] = [np.empty(0, np.uint64)] * len(lines)
-        feeds = {
-            n: f for n, line in enumerate(lines) if index and (f := index.find_feed(line.id)) is not None
-        }
-        if index is not None:
-            all_keys = index.column("key")
-            for (number, feed), header in zip(feeds.items(), index.headers(feeds.values()), strict=True):
-                first, end = index.catalog.feed_starts[feed : feed + 2].tolist()
-                extents, kept[number] = [first + TITLE, first + DESCRIPTION], all_keys[first + ENTRY : end]
-                texts += header.texts
-                if lines[number].replaces:
-                    gone = np.isin(
-                        kept[number], np.array([int(id, 16) for id in lines[number].replaces], "u8")
-                    )
-                    extents += (first + ENTRY + np.flatnonzero(gone)).tolist()
-                    kept[number] = kept[number][~gone]
-                    texts += [entry.contents for entry in index.entries(extents[ENTRY:])]
-                rows += index.catalog.extent_rows[extents].tolist()
-                slots += [(number << FIELD_BITS) + min(place, ENTRY) for place in range(len(extents))]
-        return cls(np.array(rows, np.int64), np.array(slots, np.int64), texts, kept)
-
-
-def _draws(rows: Records, line_starts: Ints, kept_keys: list[Ints], settings: FeedManifest) -> Ints:
-    """How often each row is drawn, in competition with the entries that its feed already has."""
-    own = [np.arange(first + ENTRY, end) for first, end in pairwise(line_starts)]
-    keys = [
-        each for numbers, kept in zip(own, kept_keys, strict=True) for each in (rows["key"][numbers], kept)
-    ]
-    starts = starts_of(np.array([len(each) for each in keys], np.int64))
-    drawn = draw_sample(
-        np.concatenate([np.empty(0, np.uint64), *keys]),
-        starts[::2].copy(),
-        settings.sample_size,
-        settings.seed,
-    )
-    draws = np.zeros(len(rows), np.int32)
-    for numbers, start in zip(own, starts[::2], strict=False):
-        draws[numbers] = drawn[start : start + len(numbers)]
-    return draws
-
-
-def _write_sample(
-    folder: Path, lines: list[StoredFeed], texts: list[str], tokens: Tokens, rows: Records, draws: Ints
+def _write_part(
+    folder: Path, feeds: list[StoredFeed], settings: FeedManifest, index: Snapshot | None
 ) -> None:
-    drawn = np.flatnonzero(draws)
-    ids = [f"{key:016x}" for key in rows["key"][drawn].tolist()]
-    feeds = (lines[line].id for line in (rows["slot"][drawn] >> FIELD_BITS).tolist())
-    encode = msgspec.json.Encoder().encode
-    with (folder / SAMPLE).open("wb") as file:
-        for id, feed, count, row in zip(ids, feeds, draws[drawn].tolist(), drawn.tolist(), strict=True):
-            file.write(encode({"id": id, "feed_id": feed, "draws": count, "contents": texts[row]}) + b"\n")
-    write_index(folder / LUCENE_ENTRIES, ids, tokens, drawn, drawn + 1)
+    entries = [entry for feed in feeds for entry in feed.entries]
+    entry_starts = starts_of(np.array([len(feed.entries) for feed in feeds], np.int64))
+    feed_starts = entry_starts + ENTRY * np.arange(len(entry_starts))
+    own = ranges(feed_starts[:-1] + ENTRY, np.diff(entry_starts))
+
+    def column(values: ArrayLike, dtype: type[np.generic], header: int = 0) -> Ints:
+        """From a value for each entry."""
+        whole = np.full(feed_starts[-1], header, dtype)
+        whole[own] = values
+        return whole
+
+    def times(values: list[int | None]) -> Ints:
+        return column([UNKNOWN_TIME if value is None else value for value in values], np.int64, UNKNOWN_TIME)
+
+    keys = column([int(entry.id, 16) for entry in entries], np.uint64, TITLE)
+    keys[feed_starts[:-1] + DESCRIPTION] = DESCRIPTION
+    texts = [text for feed in feeds for text in feed.texts]
+    titles = [title for feed in feeds for title in ("", "", *(entry.title for entry in feed.entries))]
+    title_digests = np.fromiter(map(digest, titles), np.uint64, len(texts))
+    rests = (text[len(title) + 1 :] if title else text for title, text in zip(titles, texts, strict=True))
+    text_digests = np.fromiter(map(digest, rests), np.uint64, len(texts))
+
+    origins = np.full(len(texts), -1)
+    if index is not None:
+        origins = _find_origins(index, feeds, feed_starts, _versions(keys, title_digests, text_digests))
+    for extent in np.flatnonzero(origins >= 0).tolist():
+        texts[extent] = ""
+    np.save(folder / ORIGINS, origins)
+    tokens = get_analyzer(settings.analyzer).tokenize(texts)
+    _write_tokens(folder, tokens)
+
+    draws = draw_sample(keys[own], entry_starts, settings.sample_size, settings.seed)
+    record_sizes, sample_sizes, places = _write_jsonl(folder, feeds, draws, entry_starts)
+    copies = np.zeros((len(keys), 2), np.int64)
+    copies[own] = np.fromiter(map(copy_keys, entries), (np.int64, 2), len(entries))
+    letters, id_starts = pack_strings(feed.id for feed in feeds)
+    Catalog(
+        feed_ids=letters,
+        feed_id_starts=id_starts,
+        feed_starts=feed_starts,
+        feed_record_starts=starts_of(record_sizes),
+        feed_sample_starts=starts_of(sample_sizes),
+        extent_starts=tokens.starts,
+        extent_lengths=tokens.lengths().astype(np.int32),
+        extent_keys=keys,
+        extent_title_digests=title_digests,
+        extent_text_digests=text_digests,
+        extent_copy_keys=copies,
+        extent_dates=times([entry.date for entry in entries]),
+        extent_first_seen=times([entry.first_seen for entry in entries]),
+        extent_revisions=column([entry.revision for entry in entries], np.int32),
+        extent_backlog=column([entry.backlog for entry in entries], np.int8) > 0,
+        extent_draws=column(draws, np.int32),
+        extent_places=places,
+    ).save(folder)
+
+
+def _versions(keys: Ints, title_digests: Ints, text_digests: Ints) -> Ints:
+    """A number for each extent that changes with its id or its text."""
+    return (keys * np.uint64(0x9E3779B97F4A7C15) + title_digests) * np.uint64(
+        0xBF58476D1CE4E5B9
+    ) + text_digests
+
+
+def _find_origins(index: Snapshot, feeds: list[StoredFeed], feed_starts: Ints, versions: Ints) -> Ints:
+    old, origins = index.catalog, np.full(len(versions), -1)
+    for feed, (first, end) in zip(feeds, pairwise(feed_starts.tolist()), strict=True):
+        if (number := index.find_feed(feed.id)) is not None:
+            own = slice(*old.feed_starts[number : number + 2])
+            stored = _versions(
+                old.extent_keys[own], old.extent_title_digests[own], old.extent_text_digests[own]
+            )
+            _, ours, theirs = np.intersect1d(versions[first:end], stored, return_indices=True)
+            origins[first + ours] = own.start + theirs
+    return origins
+
+
+def _write_tokens(folder: Path, tokens: Tokens) -> None:
+    vocabulary, numbers = make_vocabulary(tokens.terms)
+    vocabulary.save(folder)
+    stream, joined = numbers[tokens.numbers], tokens.joined.astype(np.uint32)
+    stream[np.flatnonzero(tokens.numbers == GAP)] = -tokens.stopwords
+    joined[:, 2] = numbers[joined[:, 2]]
+    Stream(stream, joined).save(folder)
+
+
+def _write_jsonl(folder: Path, feeds: list[StoredFeed], draws: Ints, starts: Ints) -> tuple[Ints, Ints, Ints]:
+    """Gives each feed's size in both files, and each extent's place in the record."""
+    encoder, sizes, places = Encoder(), np.zeros((2, len(feeds)), np.int64), []
+    with (folder / RECORD).open("wb") as record, (folder / SAMPLE).open("wb") as sample:
+        for number, feed in enumerate(feeds):
+            line, own = encoder.feed(feed)
+            drawn = encoder.sample(feed, draws[starts[number] : starts[number + 1]].tolist())
+            sizes[:, number] = record.write(line), sample.write(drawn)
+            # The header holds both the title and the description.
+            places += [own[0], *own]
+    return sizes[0], sizes[1], np.array(places, np.uint32).reshape(-1, 4)

@@ -1,156 +1,143 @@
-"""The compiled loops that read both segments of an index as one.
+"""The words of all texts as one stream of numbers, and the same turned round: where each term occurs."""
 
-Each takes a pair, base and recent, of the arrays it needs; `terms` has a row of numbers for each segment.
-Subscripts in inner loops are unsigned, which spares Numba the test for negative ones.
-"""
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy import uint64 as unsigned
 
 from feedstill.index.analysis import GAP
-from feedstill.index.segment import FIELD_BITS
-from feedstill.index.windows import TEXT_SHIFT
-from feedstill.support.arrays import Floats, Ints
+from feedstill.index.array_files import Arrays, blocks, load_array, writing_array
+from feedstill.index.catalog import ENTRY, Catalog
+from feedstill.index.matching import COUNT_BITS, MOST_COUNT
+from feedstill.index.vocabulary import Vocabulary
+from feedstill.support.arrays import Ints, ranges, signed, starts_of
 from feedstill.support.compiling import compiled
 
-type Lists = tuple[tuple[Ints, Ints, Ints, Ints], ...]
-"""Per segment: the starts, the two arrays of postings or occurrences, and their feeds or extents."""
+MOST_POSITIONS = 2**32 - 1
+MOST_FEEDS = 2 ** (32 - COUNT_BITS) - 1
+BLOCK = 1 << 23
+"""How many numbers are handled at a time. Files are mapped afresh for each block, so that memory is freed."""
+_STRIDE_BITS = 8
+
+
+@dataclass(frozen=True)
+class Stream(Arrays):
+    tokens: Ints
+    """By position: a term's number, or minus a stopword's code."""
+    joined: Ints
+    """Rows of first position, last position and term, for further terms that lie over those: see `Tokens`."""
+
+
+@dataclass(frozen=True)
+class Postings(Stream):
+    position_starts: Ints
+    positions: Ints
+    """Each term's, ascending."""
+    posting_starts: Ints
+    postings: Ints
+    """For each term, its feeds in order, each with its count in the low bits. A high count takes several."""
+    term_feeds: Ints
+    """How many feeds have each term."""
+    header_frequencies: Ints
+    """How often each term occurs in feeds' titles, and in their descriptions."""
+    spread: Ints
+    """The rows of `joined` that cover several positions, as columns, by term and then by position."""
+
+
+def invert(folder: Path) -> None:
+    """Adds the rest of `Postings` to a build's folder."""
+    catalog, count = Catalog.load(folder), len(Vocabulary.load(folder))
+    joined = np.load(folder / "joined.npy")
+    frequencies = np.bincount(joined[:, 2], minlength=count)
+    tally_terms(folder, catalog.extent_starts[:-1], np.diff(catalog.extent_starts), frequencies)
+    starts = starts_of(frequencies)
+    positions, cursors = np.empty(starts[-1], np.uint32), starts.astype(np.uint32)
+    for first in range(0, catalog.extent_starts[-1], BLOCK):
+        over = joined[joined[:, 0].searchsorted(np.uint32(first)) :]
+        _scatter(Stream.load(folder).tokens[first : first + BLOCK], first, over, cursors, positions)
+    np.save(folder / "position_starts.npy", starts)
+    np.save(folder / "positions.npy", positions)
+    _write_postings(folder, positions, starts, catalog.feed_positions)
+    np.save(folder / "header_frequencies.npy", _header_frequencies(folder, catalog, joined, count))
+    spread = joined[joined[:, 1] > joined[:, 0]]
+    np.save(folder / "spread.npy", spread[np.argsort(spread[:, 2], kind="stable")].T.copy())
+
+
+def tally_terms(folder: Path, starts: Ints, spans: Ints, counts: Ints) -> None:
+    """Adds to `counts` the terms of some runs of a folder's tokens."""
+    for first, end in blocks(starts_of(spans), BLOCK):
+        _tally(load_array(folder / "tokens.npy"), np.array(starts[first:end]), spans[first:end], counts)
+    counts[GAP] = 0
+
+
+def _write_postings(folder: Path, positions: Ints, starts: Ints, feed_positions: Ints) -> None:
+    strides = np.arange(0, feed_positions[-1], 1 << _STRIDE_BITS)
+    feed_at = (feed_positions.searchsorted(strides, "right") - 1).astype(np.int32)
+    sizes, feeds = np.zeros(len(starts) - 1, np.int64), np.zeros(len(starts) - 1, np.int32)
+    with writing_array(folder / "postings.npy", np.uint32) as file:
+        for first, end in blocks(starts, BLOCK):
+            postings = np.empty(starts[end] - starts[first] + 1, np.uint32)
+            _count(positions, starts, first, end, feed_positions, feed_at, postings, sizes, feeds)
+            file.write(postings[1 : 1 + sizes[first:end].sum()].data)
+    np.save(folder / "posting_starts.npy", starts_of(sizes))
+    np.save(folder / "term_feeds.npy", feeds)
+
+
+def _header_frequencies(folder: Path, catalog: Catalog, joined: Ints, count: int) -> Ints:
+    columns = []
+    for extents in catalog.field_extents[:ENTRY]:
+        starts, ends = catalog.extent_starts[extents], catalog.extent_starts[extents + 1]
+        firsts, lasts = joined[:, 0].searchsorted([starts, ends])
+        columns.append(np.bincount(joined[ranges(firsts, lasts - firsts), 2], minlength=count))
+        tally_terms(folder, starts, ends - starts, columns[-1])
+    return np.stack(columns, axis=1).astype(np.uint32)
 
 
 @compiled
-def total_size(segments: Lists, terms: Ints, most_each: int) -> int:
-    """Room enough for the terms' lists."""
-    total = 0
-    for leaf in range(terms.shape[1]):
-        size = 0
-        for side, (starts, _, _, _) in enumerate(segments):
-            size += starts[terms[side, leaf] + 1] - starts[terms[side, leaf]]
-        total += min(size, most_each)
-    return total + 1
+def _tally(tokens: Ints, starts: Ints, spans: Ints, counts: Ints) -> None:
+    for run, start in enumerate(starts):
+        for term in tokens[start : start + spans[run]]:
+            counts[unsigned(max(term, GAP))] += 1
 
 
 @compiled
-def count_in_feeds(
-    segments: Lists, terms: Ints, masks: Ints, places: Ints, size: int, found: Ints, counts: Floats
-) -> Ints:
-    """Lists the feeds that have a place and the term, in its mask's fields. Returns each term's start."""
-
-    def has(mask: int, slot: int) -> int:
-        return mask >> (slot & ((1 << FIELD_BITS) - 1)) & 1
-
-    (starts, slots, slot_counts, line_feeds), (new_starts, new_slots, new_counts, new_feeds) = segments
-    leaf_starts = np.zeros(len(masks) + 1, np.int64)
-    # By place. The last is for the feeds that have none.
-    changes = np.zeros(size + 1, np.int64)
-    end = 0
-    for leaf, mask in enumerate(masks):
-        recent = range(new_starts[terms[1, leaf]], new_starts[terms[1, leaf] + 1])
-        for at in recent:
-            place = places[new_feeds[new_slots[at] >> FIELD_BITS]]
-            changes[place] += new_counts[at] * has(mask, new_slots[at])
-        # The base has one line for each feed, so a feed's slots stand together.
-        stop, run = starts[terms[0, leaf] + 1], 0
-        for at in range(starts[terms[0, leaf]], stop):
-            slot = slots[unsigned(at)]
-            place = places[unsigned(line_feeds[unsigned(slot >> FIELD_BITS)])]
-            run += slot_counts[unsigned(at)] * has(mask, slot)
-            if len(recent):
-                run, changes[place] = run + changes[place], 0
-            # Written every time and kept only at a run's end: a branch here would often be mispredicted.
-            ends = (at + 1 == stop) | (slots[unsigned(min(at + 1, stop - 1))] ^ slot >= 1 << FIELD_BITS)
-            found[unsigned(end)], counts[unsigned(end)] = place, run
-            end += ends & (place >= 0) & (run > 0)
-            run *= not ends
-        for at in recent:
-            place = places[new_feeds[new_slots[at] >> FIELD_BITS]]
-            found[end], counts[end] = place, changes[place]
-            end += (place >= 0) & (changes[place] > 0)
-            changes[place] = 0
-        leaf_starts[leaf + 1] = end
-    return leaf_starts
+def _scatter(tokens: Ints, first: int, joined: Ints, cursors: Ints, positions: Ints) -> None:
+    """One step of a counting sort. The tokens start at the position `first`, and so do the joined terms."""
+    row = 0
+    for place, term in enumerate(tokens):
+        if term > GAP:
+            positions[cursors[unsigned(term)]] = first + place
+            cursors[unsigned(term)] += 1
+        while row < len(joined) and joined[row, 0] == first + place:
+            positions[cursors[joined[row, 2]]] = first + place
+            cursors[joined[row, 2]] += 1
+            row += 1
 
 
 @compiled
-def count_in_entries(segments: Lists, terms: Ints, places: Ints, found: Ints, counts: Floats) -> Ints:
-    """The same for the entries that have a place. `places` ends with -1, for retired rows."""
-    leaf_starts = np.zeros(terms.shape[1] + 1, np.int64)
-    end = 0
-    for leaf in range(terms.shape[1]):
-        for side, (starts, rows, _, row_extents) in enumerate(segments):
-            stop, run = starts[terms[side, leaf] + 1], 0
-            for at in range(starts[terms[side, leaf]], stop):
-                row = rows[unsigned(at)]
-                place = places[row_extents[unsigned(row)]]
-                ends = (at + 1 == stop) | (rows[unsigned(min(at + 1, stop - 1))] != row)
-                run += 1
-                found[unsigned(end)], counts[unsigned(end)] = place, run
-                end += ends & (place >= 0)
-                run *= not ends
-        leaf_starts[leaf + 1] = end
-    return leaf_starts
-
-
-@compiled
-def mark_rows(segments: Lists, terms: Ints, marks: tuple[Ints, Ints]) -> None:
-    """Counts, up to 2, how many of the terms each row of each segment has."""
-    for side, (starts, rows, _, _) in enumerate(segments):
-        own = marks[side]
-        for term in terms[side]:
-            last = -1
-            for row in rows[starts[term] : starts[term + 1]]:
-                own[unsigned(row)] = min(own[unsigned(row)] + (row != last), 2)
-                last = row
-
-
-@compiled
-def list_positions(
-    segments: Lists,
-    terms: Ints,
-    marks: tuple[Ints, Ints],
-    extent_feeds: Ints,
-    extent_starts: Ints,
-    in_feeds: bool,
+def _count(
     positions: Ints,
-) -> Ints:
-    """Lists each term's positions in its feeds, or else in the extents marked 2. Returns each term's start.
-
-    They are sorted within each segment.
-    """
-    term_starts = np.zeros(terms.shape[1] + 1, np.int64)
-    end = 0
-    for word in range(terms.shape[1]):
-        for side, (starts, rows, offsets, row_extents) in enumerate(segments):
-            own = marks[side]
-            for at in range(starts[terms[side, word]], starts[terms[side, word] + 1]):
-                row = unsigned(rows[unsigned(at)])
-                if (in_feeds or own[row] == 2) and row_extents[row] >= 0:
-                    extent = unsigned(row_extents[row])
-                    text = np.int64(extent_feeds[extent]) if in_feeds else np.int64(extent)
-                    start = extent_starts[extent] if in_feeds else 0
-                    positions[unsigned(end)] = (text << TEXT_SHIFT) + start + offsets[unsigned(at)]
-                    end += 1
-        term_starts[word + 1] = end
-    return term_starts
-
-
-@compiled
-def list_terms(base: Ints, recent: Ints, recent_terms: Ints, row_starts: Ints, rows: Ints) -> Ints:
-    """The rows' terms without their stopwords, with a GAP before and after each row."""
-    size = 2
-    for row in rows:
-        size += int(row_starts[row + 1] - row_starts[row]) + 1
-    terms, count = np.zeros(size, np.int32), 1
-    for row in rows:
-        start, end = row_starts[row], row_starts[row + 1]
-        # Written every time and kept only if it is no GAP: a branch would often be mispredicted.
-        if start < len(base):
-            for term in base[start:end]:
-                terms[count] = term
-                count += term != GAP
-        else:
-            for term in recent[start - len(base) : end - len(base)]:
-                terms[count] = recent_terms[term]
-                count += term != GAP
-        terms[count] = GAP
-        count += 1
-    return terms[:count]
+    starts: Ints,
+    first: int,
+    end: int,
+    feed_positions: Ints,
+    feed_at: Ints,
+    postings: Ints,
+    sizes: Ints,
+    feeds: Ints,
+) -> None:
+    """Lists the postings of the terms from `first` up to `end`, from place 1 on."""
+    size = 0
+    for term in range(first, end):
+        last, count, before, holders = -1, 0, size, 0
+        for position in positions[starts[term] : starts[term + 1]]:
+            feed = signed(feed_at[position >> _STRIDE_BITS])
+            while feed_positions[unsigned(feed + 1)] <= position:
+                feed += 1
+            # Arithmetic, since a branch here would often be mispredicted.
+            goes_on = (feed == last) & (count < MOST_COUNT)
+            count, size = count * goes_on + 1, size + 1 - goes_on
+            postings[unsigned(size)] = feed << COUNT_BITS | count
+            last, holders = feed, holders + (feed != last)
+        sizes[term], feeds[term] = size - before, holders

@@ -1,25 +1,27 @@
 """An index directory: immutable folders, and one manifest whose replacement makes a build visible."""
 
+import os
 import re
-import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
-import numpy as np
 import xxhash
-from numpy.typing import NDArray
 
-from feedstill.model.analyzer import AnalyzerSettings
+from feedstill.model.analyzer import AnalyzerSettings, named
 from feedstill.support.errors import DamagedIndexError, FeedstillError
 from feedstill.support.files import flush_to_disk, remove, replacing, sole_writer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+CURRENT = "current"
+"""A link to the newest build, so that other programs have paths that never change."""
+VECTORS = "semantic/vectors.npz"
 _LOCK = "feedstill.lock"
-_OUR_FOLDER = re.compile(r"[a-z]+-[0-9a-f]{16}|\.[a-z]+-[0-9a-f]{16}\.\w+\.tmp")
+_FIXED_NAMES = (MANIFEST, CURRENT, VECTORS, _LOCK, "live.sqlite", "live.sqlite-journal")
+_SIGNED_NAME = re.compile(r"\.?([a-z]+-[0-9a-f]{16})-([0-9a-f]{8})(?:\.\w+\.tmp)?")
 
 
 class Checksum(msgspec.Struct, frozen=True, array_like=True):
@@ -36,6 +38,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     analyzer: AnalyzerSettings
     files: dict[str, Checksum] = {}
     """Every file of the index, by its path from the index directory."""
+    replaced: tuple[str, ...] = ()
+    """The folders that the manifest before this one named, in case a kill has left them behind."""
+
+    @property
+    def folders(self) -> set[str]:
+        return {name.partition("/")[0] for name in self.files}
 
 
 class _Envelope(msgspec.Struct):
@@ -63,9 +71,16 @@ def read_manifest[M: Manifest](directory: Path, manifest_type: type[M], kind: st
             )
         if envelope.kind != kind:
             raise FeedstillError(f"{directory} holds a {envelope.kind} index, where a {kind} index is needed")
-        return msgspec.json.decode(data, type=manifest_type)
+        return decode_manifest(data, manifest_type)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise DamagedIndexError(f"{directory / MANIFEST} is damaged ({error})") from error
+
+
+def decode_manifest[M: Manifest](data: bytes, manifest_type: type[M]) -> M:
+    table = msgspec.json.decode(data, type=dict)
+    if isinstance(table.get("analyzer"), dict):
+        table["analyzer"] = named(table["analyzer"])
+    return msgspec.convert(table, manifest_type)
 
 
 def damaged_files(directory: Path, manifest: Manifest, *, thorough: bool = False) -> list[str]:
@@ -81,55 +96,77 @@ def damaged_files(directory: Path, manifest: Manifest, *, thorough: bool = False
 
 
 @contextmanager
-def writing(directory: Path) -> Iterator[None]:
+def writing(directory: Path, wait: bool = False) -> Iterator[None]:
     """Holds the writer's lock of an index directory."""
     if directory.is_file():
         raise FeedstillError(f"{directory} is a file; --index names a directory")
     directory.mkdir(parents=True, exist_ok=True)
-    with sole_writer(directory / _LOCK, f"the index {directory}"):
+    with sole_writer(directory / _LOCK, f"the index {directory}", wait=-1 if wait else 0):
         yield
 
 
 def folder_name(role: str, key: bytes | None = None) -> str:
-    """A folder's name inside an index. The same `key` gives the same name, so that a build can resume."""
-    return f"{role}-{secrets.token_hex(8) if key is None else xxhash.xxh3_64_hexdigest(key)}"
+    """A folder's name inside an index. The same `key` gives the same name, so that a build can resume.
+
+    The name ends with its own hash, which proves that the folder is ours and may be deleted.
+    """
+    stem = f"{role}-{os.urandom(8).hex() if key is None else xxhash.xxh3_64_hexdigest(key)}"
+    return f"{stem}-{_signature(stem)}"
+
+
+def _signature(stem: str) -> str:
+    return xxhash.xxh32_hexdigest(f"feedstill {stem}".encode())
+
+
+def is_own_name(name: str) -> bool:
+    return bool((found := _SIGNED_NAME.fullmatch(name)) and _signature(found[1]) == found[2])
 
 
 def own_folders(directory: Path) -> list[Path]:
-    return sorted(path for path in directory.iterdir() if _OUR_FOLDER.fullmatch(path.name))
+    return sorted(path for path in directory.iterdir() if is_own_name(path.name))
 
 
-def publish[M: Manifest](directory: Path, manifest: M, folders: Iterable[str]) -> M:
-    """Makes `folders` the index, in one step, and deletes every other folder of ours.
+def is_index_file(directory: Path, path: Path) -> bool:
+    """Whether `path` belongs to the index in `directory`, where users may also keep files of their own."""
+    if not (path := path.resolve()).is_relative_to(directory := directory.resolve()) or path == directory:
+        return False
+    name = path.relative_to(directory)
+    folders: set[str] = set()
+    with suppress(OSError, msgspec.DecodeError):
+        folders = decode_manifest((directory / MANIFEST).read_bytes(), Manifest).folders
+    return name.as_posix() in _FIXED_NAMES or is_own_name(name.parts[0]) or name.parts[0] in folders
 
-    Checksums that `manifest` already lists are taken over, since files never change.
-    """
-    kept = set(folders)
+
+def publish[M: Manifest](directory: Path, manifest: M, folders: Collection[str]) -> M:
+    """Makes `folders` the index, in one step. `manifest.files` are those of the index that it replaces."""
 
     def secure(name: str) -> Checksum | None:
         if name in manifest.files:
             return manifest.files[name]
         flush_to_disk(path := directory / name)
-        return checksum(path) if path.is_file() and path.name != "write.lock" else None
+        return checksum(path) if path.is_file() else None
 
-    paths = (path for folder in kept for path in [*(directory / folder).rglob("*"), directory / folder])
+    paths = (path for folder in folders for path in [*(directory / folder).rglob("*"), directory / folder])
     names = sorted(path.relative_to(directory).as_posix() for path in paths)
     with ThreadPoolExecutor() as threads:
         files = {name: found for name, found in zip(names, threads.map(secure, names), strict=True) if found}
-    manifest = msgspec.structs.replace(manifest, files=files)
+    left = {*manifest.replaced, *manifest.folders}.intersection(path.name for path in directory.iterdir())
+    manifest = msgspec.structs.replace(
+        manifest, format_version=FORMAT_VERSION, files=files, replaced=tuple(sorted(left.difference(folders)))
+    )
     with replacing(directory / MANIFEST) as scratch:
         scratch.write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1))
         flush_to_disk(scratch)
     flush_to_disk(directory)
-    for path in own_folders(directory):
-        if path.name not in kept:
-            remove(path)
     return manifest
 
 
-def load_array[T: np.generic](path: Path) -> NDArray[T]:
-    """Maps a .npy file, read-only, as a plain array: np.memmap's own slicing is slow."""
-    return np.asarray(np.load(path, mmap_mode="r"))
+def tidy(directory: Path, manifest: Manifest) -> None:
+    """Deletes every folder of ours that the published manifest does not need."""
+    needed = manifest.folders
+    for path in directory.iterdir():
+        if path.name not in needed and (is_own_name(path.name) or path.name in manifest.replaced):
+            remove(path)
 
 
 def checksum(path: Path) -> Checksum:

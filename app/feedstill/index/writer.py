@@ -2,12 +2,12 @@
 
 import dataclasses
 import errno
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -15,45 +15,49 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from feedstill.corpus.spill import (
-    Piece,
-    Spill,
-    divide,
-    file_stamp,
-    gather,
-    plan_reading,
-    read_files,
-)
+from feedstill.corpus.spill import Piece, Spill, gather, plan_reading, read_files
 from feedstill.index.analysis import get_analyzer
+from feedstill.index.array_files import blocks
 from feedstill.index.assembly import assemble
+from feedstill.index.catalog import UNKNOWN_TIME
 from feedstill.index.manifest import (
-    RECORD,
     FeedManifest,
     check_files,
+    check_link,
+    holds_record,
+    link_build,
     read_feed_manifest,
     read_or_recover_manifest,
-    stray_parts,
 )
-from feedstill.index.parts import PartSummary, PartTask, build_part
-from feedstill.index.storage import damaged_files, folder_name, has_index, own_folders, publish, writing
+from feedstill.index.parts import Changes, PartSummary, PartTask, build_part, expired, fetched, restored
+from feedstill.index.record import list_lines
+from feedstill.index.snapshot import Snapshot
+from feedstill.index.stamps import read_stamps, stamp, write_stamps
+from feedstill.index.storage import (
+    FORMAT_VERSION,
+    damaged_files,
+    folder_name,
+    has_index,
+    own_folders,
+    publish,
+    tidy,
+    writing,
+)
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.feed import Skipped
+from feedstill.support.arrays import Ints, starts_of
 from feedstill.support.errors import DamagedIndexError, FeedstillError, PathArg
-from feedstill.support.files import flush_to_disk, remove
+from feedstill.support.files import remove
 from feedstill.support.progress import show_progress
 from feedstill.support.workers import Workers, start_workers
 
 MAX_SAMPLE_SIZE = 100_000
 PART_BYTES = 48 << 20
 """A worker holds about ten times this in memory."""
-SHARE_WORK_FROM_BYTES = 3 << 20
-"""Less than this is done before workers would have started."""
-COMPACT_BELOW_BYTES = 4 << 20
-COMPACT_AT_GROWTH = 0.25
-COMPACT_AT_PARTS = 200
-"""Updates are folded in by a rebuild while that is quick, and again whenever they have piled up."""
-
-_LINE_START = re.compile(rb'\{"id":("(?:[^"\\]|\\.)*"),"revision":(\d+)')
+SHARE_WORK_FROM_BYTES = 8 << 20
+"""Less than this is done before other processes would have started."""
+_COMPRESSION = 3
+"""About how much larger the record is once it is read."""
 
 
 @dataclass(frozen=True)
@@ -79,15 +83,26 @@ class NothingReadError(FeedstillError):
 
 @contextmanager
 def open_writer(
-    index: PathArg, threads: int | None = None, cluster: str | None = None, progress: bool = False
+    index: PathArg,
+    threads: int | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+    wait: bool = False,
 ) -> Iterator[Writer]:
     directory = Path(index).absolute() if cluster else Path(index)
-    with writing(directory):
+    with writing(directory, wait):
+        check_link(directory)
         before = set(own_folders(directory))
         try:
             with ExitStack() as stack:
                 workers = cache(lambda: stack.enter_context(start_workers(threads, cluster)))
-                yield Writer(directory, workers, cluster is not None, progress)
+                # Java and the compiled loops release the GIL, so even a small build can use a second core.
+                local = Workers() if threads == 1 else Workers(1, stack.enter_context(ThreadPoolExecutor(2)))
+
+                def workers_for(size: int) -> Workers:
+                    return workers() if cluster or size >= SHARE_WORK_FROM_BYTES else local
+
+                yield Writer(directory, workers_for, progress)
         except (FeedstillError, OSError) as error:
             _discard_work(directory, set(own_folders(directory)) - before)
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
@@ -97,7 +112,7 @@ def open_writer(
 
 def _discard_work(directory: Path, folders: set[Path]) -> None:
     """A failed build must not keep a full disk full."""
-    published: list[str] = []
+    published: set[str] = set()
     with suppress(FeedstillError):
         published = read_feed_manifest(directory).folders
     for folder in folders:
@@ -106,21 +121,20 @@ def _discard_work(directory: Path, folders: set[Path]) -> None:
 
 
 class Writer:
-    def __init__(self, directory: Path, workers: Callable[[], Workers], remote: bool, progress: bool) -> None:
-        self.directory, self._workers, self._remote, self._progress = directory, workers, remote, progress
+    def __init__(self, directory: Path, workers_for: Callable[[int], Workers], progress: bool) -> None:
+        self.directory, self._workers_for, self._progress = directory, workers_for, progress
         self.manifest = FeedManifest(analyzer=AnalyzerSettings(), uuid=uuid4().hex)
 
     def open(self, **settings: object) -> None:
+        """An index that has lost its manifest, or has an earlier format, is first rebuilt from its record."""
         if has_index(self.directory):
             self.manifest = read_feed_manifest(self.directory)
-            check_files(self.directory, self.manifest)
-        elif stray_parts(self.directory):
-            # The manifest is lost. Building afresh would delete the record.
+        if not self.manifest.build and holds_record(self.directory):
             self.open_record()
-            self.manifest = with_settings(self.manifest, **settings)
             self.rebuild()
+        check_files(self.directory, self.manifest)
         wanted = with_settings(self.manifest, **settings)
-        if self.manifest.base and wanted != self.manifest:
+        if self.manifest.build and wanted != self.manifest:
             raise FeedstillError(
                 f"{self.directory} was built with other settings (see `feedstill info`); "
                 "leave these options out, or add --rebuild to change them"
@@ -131,21 +145,25 @@ class Writer:
         """Needs only the JSONL to be whole."""
         self.manifest = read_or_recover_manifest(self.directory)
         damaged = damaged_files(self.directory, self.manifest, thorough=True)
-        if lost := [name for name in damaged if name.endswith(RECORD)]:
+        if lost := [name for name in damaged if name in self.manifest.records]:
             raise DamagedIndexError(
                 f"{self.directory / lost[0]} is damaged, and it is the record that a rebuild starts from; "
                 "restore it from a backup, or index the inputs again into a new directory"
             )
-        if damaged:
+        # Earlier formats kept less of each feed, so their inputs are read again.
+        if damaged or self.manifest.format_version < FORMAT_VERSION:
             self.manifest = replace(self.manifest, sources="")
 
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return Snapshot(self.directory / self.manifest.build) if self.manifest.build else None
+
     def add_files(self, files: Sequence[Path]) -> BuildReport:
-        seen: set[int] = set()
-        if self.manifest.sources:
-            seen = set(np.load(self.directory / self.manifest.sources / "stamps.npy").tolist())
-        stamps = {path: stamp for path in files if (stamp := file_stamp(path)) not in seen}
+        seen = read_stamps(self.directory / self.manifest.sources) if self.manifest.sources else {}
+        stamps = {path: found for path in files if (found := stamp(path)) not in seen.items()}
         unread = list(stamps)
-        workers = self._workers_for(sum(path.stat().st_size for path in unread))
+        # Inputs are often compressed, and parsing is the slowest step.
+        workers = self._workers_for(_COMPRESSION * sum(path.stat().st_size for path in unread))
         tasks = plan_reading(unread, workers.count)
         folders = [self.directory / folder_name("work", task.key) for task in tasks]
         read = workers.map(read_files, zip(tasks, folders, strict=True))
@@ -154,21 +172,23 @@ class Writer:
             raise NothingReadError([skipped for spill in spills for skipped in spill.skipped])
 
         # A file with a fault is read again next time, so that the fault is reported until it is mended.
-        troubled = {unread[number] for spill in spills for number in spill.troubled_files}
-        if fresh := [stamp for path, stamp in stamps.items() if path not in troubled]:
+        troubled = {stamps[unread[number]][0] for spill in spills for number in spill.troubled_files}
+        known = {
+            path: state for path, state in (seen | dict(stamps.values())).items() if path not in troubled
+        }
+        if known != seen:
             self.manifest = replace(self.manifest, sources=folder_name("sources"))
-            (self.directory / self.manifest.sources).mkdir()
-            np.save(
-                self.directory / self.manifest.sources / "stamps.npy", np.array([*seen, *fresh], np.uint64)
-            )
+            write_stamps(self.directory / self.manifest.sources, known)
         report = self.add_spills(list(zip(folders, spills, strict=True)))
         return dataclasses.replace(report, files=len(unread), unchanged_files=len(files) - len(unread))
 
     def add_spills(self, spills: Sequence[tuple[Path, Spill]]) -> BuildReport:
-        before = self.manifest
-        summaries = self._add_parts(gather(spills), before, rebuilding=False)
-        if self._needs_compacting():
-            self.rebuild()
+        before, feeds = self.manifest, gather(spills)
+        sizes = _sizes(feeds)
+        if (index := self.snapshot) is not None:
+            stored = np.append(_stored_sizes(index), 0)
+            sizes += stored[[-1 if (n := index.find_feed(id)) is None else n for id in sorted(feeds)]]
+        summaries = self._change(fetched, _in_order(feeds), before.revision + 1, sizes)
         return BuildReport(
             self.manifest.feeds,
             self.manifest.entries,
@@ -180,66 +200,78 @@ class Writer:
             skipped=tuple(skipped for _, spill in spills for skipped in spill.skipped),
         )
 
-    def rebuild(self, without: Collection[str] = ()) -> None:
-        lines = defaultdict(list)
-        revision = self.manifest.revision
-        for part in self.manifest.parts:
-            path, offset = self.directory / part / RECORD, 0
-            with path.open("rb", buffering=1 << 20) as file:
-                for number, line in enumerate(file, 1):
-                    if not (start := _LINE_START.match(line)) or not line.endswith(b"}\n"):
-                        raise DamagedIndexError(f"{path}, line {number} is damaged; restore it from a backup")
-                    if (feed_id := msgspec.json.decode(start[1])) not in without:
-                        lines[feed_id].append(Piece(str(path), offset, len(line)))
-                    revision, offset = max(revision, int(start[2])), offset + len(line)
-        empty = replace(self.manifest, base_parts=(), recent_parts=(), base="", revision=revision)
-        self._add_parts(lines, empty, rebuilding=True)
+    def rebuild(self) -> None:
+        """Analyses every text again."""
+        feeds, revision = defaultdict(list), self.manifest.revision
+        for name in self.manifest.records:
+            scratch = self.directory / folder_name("work", name.encode())
+            for line, file, offset, size in list_lines(self.directory / name, scratch):
+                feeds[line.id].append(Piece(file, offset, size))
+                revision = max(revision, line.revision)
+        outdated = self.manifest.format_version < FORMAT_VERSION
+        self.manifest = replace(self.manifest, build="", revision=revision, format_version=FORMAT_VERSION)
+        self._change(restored, _in_order(feeds), outdated, _sizes(feeds))
 
-    def _add_parts(
-        self, feeds: dict[str, list[Piece]], onto: FeedManifest, rebuilding: bool
+    def remove(self, feed_ids: Collection[str]) -> None:
+        # Files that were read before are read again, should the user bring the feeds back.
+        self.manifest = replace(self.manifest, sources="")
+        self._publish([], feed_ids, self._workers_for(0))
+
+    def expire(self, before: int) -> None:
+        if (index := self.snapshot) is not None:
+            dates = index.catalog.extent_dates
+            times = np.where(dates == UNKNOWN_TIME, index.catalog.extent_first_seen, dates)
+            feeds = np.unique(index.catalog.extent_feeds[(times != UNKNOWN_TIME) & (times < before)])
+            ids = [index.feed_ids[feed] for feed in feeds.tolist()]
+            self._change(expired, ids, before, _stored_sizes(index)[feeds])
+
+    def _change[T, U](
+        self, changes: Changes[T, U], feeds: Sequence[T], option: U, sizes: Ints
     ) -> list[PartSummary]:
-        workers = self._workers_for(sum(piece.size for pieces in feeds.values() for piece in pieces))
-        new = replace(onto, revision=onto.revision + 1)
-        tasks = [
-            PartTask(
-                batch,
-                rebuilding,
-                new.settings,
-                self.directory if onto.base else None,
-                self.directory / folder_name("work", msgspec.msgpack.encode((batch, new.settings))),
-            )
-            # The record holds each text twice.
-            for batch in divide(feeds, workers.count, PART_BYTES * (1 + rebuilding)) or [[]]
-        ]
-        built = show_progress(
-            workers.map(build_part, tasks), "Indexing", total=len(tasks), unit="part", enabled=self._progress
+        """Deals the feeds into batches of about equal size, as many as keep all workers busy."""
+        total, manifest = int(sizes.sum()), self.manifest
+        workers = self._workers_for(total)
+        count = workers.count * (total // (workers.count * PART_BYTES) + 1)
+        batches = [feeds[first:end] for first, end in blocks(starts_of(sizes), total // count + 1)]
+        last = self.directory / manifest.build if manifest.build else None
+        settings = FeedManifest(
+            analyzer=manifest.analyzer, sample_size=manifest.sample_size, seed=manifest.seed
         )
-        summaries = []
-        for task, summary in zip(tasks, built, strict=True):
-            summaries.append(summary)
-            # Now, while this process is idle, and not when the index is about to be published.
-            for path in task.folder.glob("*.jsonl"):
-                flush_to_disk(path)
-        parts = [
-            task.folder for task, made in zip(tasks, summaries, strict=True) if made.lines or not onto.base
-        ]
-        if parts:
-            self.manifest = assemble(self.directory, new, parts, workers)
-        else:
-            self.manifest = publish(self.directory, onto, onto.folders)
+        tasks = []
+        for batch in batches or [feeds] * (not last):
+            # Named after all that it is made from, so that an interrupted build finds it again.
+            name = folder_name("work", msgspec.msgpack.encode((option, batch, settings, manifest.build)))
+            tasks.append(PartTask(partial(changes, batch, option), settings, last, self.directory / name))
+        built = workers.map(build_part, tasks)
+        summaries = list(
+            show_progress(built, "Indexing", total=len(tasks), unit="part", enabled=self._progress)
+        )
+        parts = [task.folder for task, made in zip(tasks, summaries, strict=True) if made.feeds or not last]
+        self._publish(parts, {id for summary in summaries for id in summary.gone}, workers)
         return summaries
 
-    def _needs_compacting(self) -> bool:
+    def _publish(self, parts: Sequence[Path], dropped: Collection[str], workers: Workers) -> None:
         manifest = self.manifest
-        base, recent = (
-            sum(manifest.files[f"{part}/{RECORD}"].size for part in parts)
-            for parts in (manifest.base_parts, manifest.recent_parts)
+        if parts or dropped:
+            manifest = replace(manifest, revision=manifest.revision + 1)
+            manifest = assemble(self.directory, manifest, parts, dropped, workers)
+        self.manifest = publish(
+            self.directory, manifest, list(filter(None, [manifest.build, manifest.sources]))
         )
-        piled_up = recent > COMPACT_AT_GROWTH * base or len(manifest.recent_parts) >= COMPACT_AT_PARTS
-        return recent > 0 and (piled_up or base < COMPACT_BELOW_BYTES)
+        link_build(self.directory, manifest.build)
+        tidy(self.directory, self.manifest)
 
-    def _workers_for(self, size: int) -> Workers:
-        return self._workers() if self._remote or size >= SHARE_WORK_FROM_BYTES else Workers()
+
+def _in_order(feeds: dict[str, list[Piece]]) -> list[list[Piece]]:
+    return [feeds[id] for id in sorted(feeds)]
+
+
+def _sizes(feeds: dict[str, list[Piece]]) -> Ints:
+    return np.array([sum(piece.size for piece in pieces) for pieces in _in_order(feeds)], np.int64)
+
+
+def _stored_sizes(index: Snapshot) -> Ints:
+    return _COMPRESSION * np.diff(index.catalog.feed_record_starts)
 
 
 def with_settings(manifest: FeedManifest, **settings: object) -> FeedManifest:

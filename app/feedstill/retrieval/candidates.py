@@ -6,7 +6,6 @@ So feeds that match a window join its hits, and the exact scores are checked for
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -52,23 +51,16 @@ class FirstStage:
     def candidates(self, query: Query, scoring: Scoring, depth: int) -> Candidates:
         index = self._index
         weights = _bag_of_words(query, scoring) if prunes(depth, index) else None
-        if weights is None or len(weights) > MOST_TERMS or index.lucene_feeds is None:
+        if weights is None or len(weights) > MOST_TERMS:
             return Candidates(index.counter.all_feeds.members, True, np.empty(0, bool))
-        found = index.catalog.line_feeds[index.lucene_feeds.search(weights, scoring, depth)]
-        chosen = self._grown.copy()
-        chosen[found[: depth // 2]] = True
+        found = index.best_feeds(weights, scoring, depth)
+        chosen = np.zeros(len(index), bool)
+        chosen[found] = True
         if windows := list(dict.fromkeys(leaf for leaf in leaves(query) if isinstance(leaf, Window))):
             chosen[index.counter.count(windows, index.counter.all_feeds).places] = True
         doubtful = np.zeros_like(chosen)
         doubtful[found] = ~chosen[found]
         return Candidates(np.flatnonzero(chosen | doubtful), len(found) < depth, doubtful)
-
-    @cached_property
-    def _grown(self) -> Bools:
-        """Lucene holds a feed that has grown as several documents, and so cannot judge it."""
-        grown = np.zeros(len(self._index), bool)
-        grown[self._index.catalog.line_feeds[len(self._index.base.feed_id_starts) - 1 :]] = True
-        return grown
 
 
 def _bag_of_words(query: Query, scoring: Scoring) -> dict[str, float]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from feedstill.corpus.records import StoredEntry
+from feedstill.index.catalog import UNKNOWN_TIME
 from feedstill.index.reader import Index
-from feedstill.index.segment import UNKNOWN_TIME
 from feedstill.model.query import Query, Weighted, leaves, terms_of
 from feedstill.model.results import EntryHit, Hit
 from feedstill.model.system import Scoring

@@ -7,7 +7,7 @@ import numpy as np
 
 from feedstill.index.analysis import GAP
 from feedstill.index.reader import Index
-from feedstill.index.segment import PLAIN
+from feedstill.index.vocabulary import PLAIN
 from feedstill.model.system import Feedback
 from feedstill.retrieval.function_words import content_words
 from feedstill.retrieval.profiles import Profiles

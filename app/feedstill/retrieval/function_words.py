@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from feedstill.index.analysis import Analyzer
 from feedstill.index.reader import Index
-from feedstill.index.segment import WORDLIKE
+from feedstill.index.vocabulary import WORDLIKE
 from feedstill.support.arrays import Bools
 
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from feedstill.index.catalog import ENTRY
 from feedstill.index.reader import Index
-from feedstill.index.segment import ENTRY
 from feedstill.model.system import Peers
 from feedstill.retrieval.profiles import Profiles
 from feedstill.retrieval.selection import best_first, margins, spread, z_scores

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from feedstill.index.catalog import ENTRY
 from feedstill.index.counting import Scope
 from feedstill.index.reader import Index
-from feedstill.index.segment import ENTRY
 from feedstill.model.query import Query, Term, leaves
 from feedstill.retrieval.scoring import Scores
 

@@ -43,11 +43,11 @@ class Searcher:
     """
 
     def __init__(self, index: Index | PathArg, wiki: WikiIndex | PathArg | None = None) -> None:
-        self.index = index if isinstance(index, Index) else Index(index)
+        self.index = index if isinstance(index, Index) else Index(index, lucene=True)
         self.wiki = None if wiki is None else _open_wiki(wiki)
         self._pipeline = Pipeline(self.index, self.wiki)
         self._versions = (
-            self.index.manifest.catalog,
+            self.index.manifest.build,
             self.wiki and self.wiki.manifest.fingerprint,
             vectors_version(self.index.path),
         )

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from feedstill.index.catalog import DESCRIPTION, ENTRY, TITLE
 from feedstill.index.reader import Index
-from feedstill.index.segment import DESCRIPTION, ENTRY, TITLE
 from feedstill.index.storage import writing
 from feedstill.semantic.embedder import DEFAULT_MODEL, Embedder, load_embedder, locate, unit
 from feedstill.semantic.store import Passages, read_feed_vectors, read_passages, stored_model, write_vectors
@@ -94,10 +94,12 @@ class _Sample:
         self._index, self._model = index, model
         self._embedder: Embedder = load_embedder(model)
         self._extents, self._starts = _choose_texts(index)
-        rows = index.rows(self._extents)
-        first, second = rows["title"], rows["text"]
-        heads = self._starts[:-1]
-        first[heads] = index.rows(self._extents[heads] - TITLE + DESCRIPTION)["text"]
+        catalog, heads = index.catalog, self._starts[:-1]
+        first, second = (
+            catalog.extent_title_digests[self._extents],
+            catalog.extent_text_digests[self._extents],
+        )
+        first[heads] = catalog.extent_text_digests[self._extents[heads] - TITLE + DESCRIPTION]
         sizes = np.diff(self._starts)
         self._cuts = np.repeat(np.where(sizes == 2, _DOCUMENT_CHARACTERS, _CHARACTERS), sizes)
         self._cuts[heads] = _CHARACTERS
@@ -149,6 +151,6 @@ def _choose_texts(index: Index) -> tuple[Ints, Ints]:
     catalog = index.catalog
     # Within a feed: the description, which is skipped, then the title, then the entries by key.
     fields = np.where(catalog.extent_fields == DESCRIPTION, -1, catalog.extent_fields.astype(np.int8))
-    order = np.lexsort([index.column("key"), fields, catalog.extent_feeds])
+    order = np.lexsort([catalog.extent_keys, fields, catalog.extent_feeds])
     sizes = 1 + np.minimum(np.diff(catalog.feed_starts) - ENTRY, ENTRIES_PER_FEED)
     return order[ranges(catalog.feed_starts[:-1] + 1, sizes)], starts_of(sizes)

@@ -1,6 +1,7 @@
 """Array types, and arrays laid end to end."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,9 @@ type Ints = NDArray[np.integer[Any]]
 type Floats = NDArray[np.floating[Any]]
 type Bools = NDArray[np.bool_]
 type Records = NDArray[np.void]
+
+signed = cast(Callable[[Any], int], np.int64)
+"""For compiled loops, in which `int` leaves an unsigned value unsigned."""
 
 
 def starts_of(lengths: Ints) -> Ints:

@@ -10,7 +10,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from operator import call
 from queue import SimpleQueue
 from typing import Any
 
@@ -51,6 +50,13 @@ class Workers:
             for future in pending:
                 future.cancel()
 
+    def run[R](self, jobs: Iterable[Callable[[], R]]) -> list[R]:
+        return list(self.map(_call, jobs))
+
+
+def _call[R](job: Callable[[], R]) -> R:
+    return job()
+
 
 @contextmanager
 def start_workers(count: int | None = None, cluster: str | None = None) -> Iterator[Workers]:
@@ -86,7 +92,7 @@ class _ThreadsAndProcesses(ThreadPoolExecutor):
         super().__init__(threads + 2 * processes)
         self._idle: SimpleQueue[Callable[[Callable[[], Any]], Any]] = SimpleQueue()
         for _ in range(threads):
-            self._idle.put(call)
+            self._idle.put(_call)
 
     def enlist(self, others: Executor, warm_up: Future[object]) -> None:
         if not warm_up.cancelled() and warm_up.exception() is None:
@@ -126,7 +132,8 @@ def _start_processes(count: int) -> Iterator[Executor]:
 
 def _start_worker(parent: int) -> None:
     # Searches go first while an index is being built.
-    os.nice(5)
+    if hasattr(os, "nice"):
+        os.nice(5)
     collect_garbage_rarely()
 
     def exit_with_parent() -> None:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,7 +12,7 @@ import xxhash
 from feedstill.formats.mediawiki.dumps import Page, read_pages
 from feedstill.index.analysis import get_analyzer
 from feedstill.index.lucene_writing import join_indexes
-from feedstill.index.storage import folder_name, has_index, own_folders, publish, writing
+from feedstill.index.storage import Checksum, folder_name, has_index, own_folders, publish, tidy, writing
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.errors import DamagedIndexError, FeedstillError, InputError, PathArg
 from feedstill.support.files import remove
@@ -48,7 +47,7 @@ def build_wiki(
     files, directory = _dump_files(dumps), Path(index_dir)
     threads = threads or min(core_count(), _MOST_DEFAULT_WORKERS)
     with writing(directory):
-        _clear_unfinished_builds(directory)
+        replaced = _last_files(directory)
         folder, scratch = directory / folder_name("wiki"), directory / folder_name("scratch")
         try:
             folder.mkdir()
@@ -71,6 +70,7 @@ def build_wiki(
             manifest = WikiManifest(
                 kind=KIND,
                 analyzer=analyzer,
+                files=replaced,
                 folder=folder.name,
                 articles=int(titles.is_current.sum()),
                 redirects=titles.redirects,
@@ -81,7 +81,9 @@ def build_wiki(
             remove(folder)
             remove(scratch)
             raise
-        return publish(directory, manifest, [folder.name])
+        manifest = publish(directory, manifest, [folder.name])
+        tidy(directory, manifest)
+        return manifest
 
 
 def _dump_files(dumps: PathArg | Iterable[PathArg]) -> list[Path]:
@@ -99,13 +101,21 @@ def _dump_files(dumps: PathArg | Iterable[PathArg]) -> list[Path]:
     return list({file.resolve(): file for file in files}.values())
 
 
-def _clear_unfinished_builds(directory: Path) -> None:
-    """Frees the space that a killed build took. Refuses a directory that holds another kind of index."""
-    with suppress(DamagedIndexError):
-        published = read_wiki_manifest(directory).folder if has_index(directory) else None
-        for folder in own_folders(directory):
-            if folder.name != published and folder.name.startswith(("wiki-", "scratch-")):
-                remove(folder)
+def _last_files(directory: Path) -> dict[str, Checksum]:
+    """Those of the index that is being replaced. Refuses a directory whose manifest is not a wiki's."""
+    try:
+        manifest = read_wiki_manifest(directory) if has_index(directory) else None
+    except DamagedIndexError:
+        if not any(folder.name.startswith("wiki-") for folder in own_folders(directory)):
+            raise
+        return {}
+    # The space that a killed build took.
+    for folder in own_folders(directory):
+        if folder.name.startswith(("wiki-", "scratch-")) and not (
+            manifest and folder.name == manifest.folder
+        ):
+            remove(folder)
+    return manifest.files if manifest else {}
 
 
 def _analyzer_for(language: str) -> AnalyzerSettings:

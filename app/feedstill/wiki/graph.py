@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from feedstill.index.storage import load_array
+from feedstill.index.array_files import load_array
 from feedstill.support.arrays import Ints, ranges, starts_of
 from feedstill.wiki.parts import Part
 from feedstill.wiki.titles import NOWHERE, Titles

@@ -10,7 +10,10 @@ from xxhash import xxh3_64_intdigest
 from feedstill.formats.mediawiki.dumps import Page
 from feedstill.formats.mediawiki.wikitext import parse_wikitext
 from feedstill.index.analysis import get_analyzer
+from feedstill.index.array_files import pack_strings
+from feedstill.index.lucene_documents import Detail, spell
 from feedstill.index.lucene_writing import write_index
+from feedstill.index.postings import Stream
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.arrays import Ints
 
@@ -89,8 +92,10 @@ def write_part(task: Task) -> Part:
 
     if texts:
         tokens = get_analyzer(task.analyzer).tokenize(texts)
-        numbers = np.arange(len(texts))
-        write_index(part.text, list(map(str, numbers)), tokens, numbers, numbers + 1, positions=True)
+        titles = page_rows["title"][page_rows["is_article"]]
+        stream, terms = Stream(tokens.numbers, tokens.joined), pack_strings(tokens.terms)
+        documents = spell(stream, terms, tokens.starts[:-1], tokens.starts[1:], Detail.ORDER)
+        write_index(part.text, (f"{page:016x}" for page in titles.tolist()), documents, Detail.ORDER)
     return part
 
 
