@@ -12,7 +12,7 @@ import numpy as np
 
 from feedstill.index.chunks import COMPOUNDS, UNICODE_WORDS, lay_out, number_chunks
 from feedstill.index.filters import Filters
-from feedstill.index.words import VERBATIM, Overlay, is_pair, split_words
+from feedstill.index.words import VERBATIM, Overlay, add_words, ends_in_number, is_pair
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.query import Words
 from feedstill.support.arrays import Ints, starts_of
@@ -166,15 +166,15 @@ class Analyzer:
 
     def _by_our_rules(self, chunks: list[str]) -> _Analysed:
         words: list[str] = []
-        sizes, overlays = [1] * len(chunks), []
+        overlays: list[Overlay] = []
+        sizes = [1] * len(chunks)
         for number, chunk in enumerate(chunks):
-            if chunk.isascii() and (chunk.isalpha() or chunk.isdigit()):
+            if chunk.isascii() and (chunk.isalpha() or (chunk.isalnum() and not ends_in_number(chunk))):
                 words.append(chunk)
             else:
-                own, over = split_words(chunk)
-                overlays += [(len(words) + first, len(words) + last, word) for first, last, word in over]
-                sizes[number] = len(own)
-                words += own
+                before = len(words)
+                add_words(chunk, words, overlays)
+                sizes[number] = len(words) - before
 
         distinct = dict.fromkeys([*words, *(word for _, _, word in overlays)])
         filtered = [word for word in distinct if word[0] != VERBATIM]
@@ -182,7 +182,8 @@ class Analyzer:
         lines.update(zip(filtered, self._filters.apply(filtered), strict=True))
         result = _Analysed(list(map(lines.__getitem__, words)), sizes, [], [])
         for first, last, word in overlays:
-            result.overlays.extend((first, last, term) for term in dict.fromkeys(lines[word].split()))
+            if line := lines[word]:
+                result.overlays.append((first, last, line.partition(" ")[0]))
         for at in [at for at, line in enumerate(result.terms) if not line or " " in line]:
             # A Polish form may belong to several words.
             result.terms[at], *others = dict.fromkeys(result.terms[at].split(" "))

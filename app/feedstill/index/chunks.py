@@ -10,7 +10,7 @@ import numpy as np
 from feedstill.support.arrays import Bools, Ints
 from feedstill.support.compiling import compiled
 
-_LETTER, _BREAK, _JOINER, _KEYCAP, _MAYBE_BREAK, _SUFFIX, _DOT, _SLASH = range(8)
+_LETTER, _BREAK, _JOINER, _KEYCAP, _MAYBE_BREAK, _SUFFIX, _GLUE, _SLASH = range(8)
 _FNV_START, _FNV_PRIME = 0xCBF29CE484222325 - 2**64, 0x100000001B3
 
 
@@ -25,7 +25,7 @@ def _byte_kinds(signs: dict[bytes, int]) -> Ints:
 
 UNICODE_WORDS = _byte_kinds({b"_": _LETTER, b".,;:'\"": _JOINER, b"#*": _KEYCAP})
 """For Lucene's tokenizers. Unicode's rules (UAX 29) let some signs stand in a word: "don't", "3.14"."""
-COMPOUNDS = _byte_kinds({b"-_,'`&": _JOINER, b"#+": _SUFFIX, b".": _DOT, b"/": _SLASH})
+COMPOUNDS = _byte_kinds({b"-_.,'`&": _GLUE, b"#+": _SUFFIX, b"/": _SLASH})
 """Keeps "Wi-Fi", "C++", ".NET" and "AC/DC" whole."""
 
 
@@ -59,9 +59,10 @@ def _cut(text: Ints, ends: Ints, kinds: Ints) -> tuple[Ints, Ints, Ints]:
                 following = text[at + 1]
                 if kind == _JOINER:
                     joins = at > first and kinds[following] in (_LETTER, _MAYBE_BREAK)
-                elif kind == _DOT:
-                    ends_sentence = at == first and text[at - 1] in (33, 41, 46, 63, 93)  # ! ) . ? ]
-                    joins = not ends_sentence and kinds[following] in (_LETTER, _MAYBE_BREAK)
+                elif kind == _GLUE:
+                    # A dot may start a name, unless it follows one of ! ) . ? ]
+                    may_start = byte == 46 and text[at - 1] not in (33, 41, 46, 63, 93)
+                    joins = kinds[following] == _LETTER and (at > first or may_start)
                 elif kind == _SUFFIX:
                     joins = at > first
                 elif kind == _SLASH:  # between capitals, which few addresses have
@@ -135,17 +136,29 @@ def lay_out(
     capitals: Bools,
 ) -> tuple[Ints, Ints, Ints, Ints]:
     """The arrays of `Tokens`, from each distinct chunk's `pieces` (a stopword's is negative) and `rows`."""
-    size = joined_size = 0
+    # Most chunks are one piece and no more, which one look at this table then gives.
+    only_pieces = np.zeros(len(capitals), np.int32)
+    for each in range(len(capitals)):
+        if piece_starts[each + 1] - piece_starts[each] == 1 and row_starts[each + 1] == row_starts[each]:
+            only_pieces[each] = pieces[piece_starts[each]]
+    size, joined_size = len(chunks), 0
     for chunk in chunks:
-        size += piece_starts[chunk + 1] - piece_starts[chunk]
-        joined_size += row_starts[chunk + 1] - row_starts[chunk]
+        if not only_pieces[np.uint32(chunk)]:
+            size += piece_starts[chunk + 1] - piece_starts[chunk] - 1
+            joined_size += row_starts[chunk + 1] - row_starts[chunk]
     numbers, stopwords = np.empty(size, np.int32), np.empty(size + 1, np.int32)
     joined, new_starts = np.empty((joined_size, 3), np.int64), np.zeros(len(starts), np.int64)
     size = joined_size = stopped = 0
     for text in range(len(starts) - 1):
         first, last = starts[text], starts[text + 1] - 1
         for place in range(first, last + 1):
-            chunk = chunks[place]
+            chunk = chunks[np.uint64(place)]
+            piece = only_pieces[np.uint32(chunk)]
+            if piece != 0:
+                numbers[np.uint64(size)], stopwords[np.uint64(stopped)] = max(piece, 0), -piece
+                size += 1
+                stopped += 1 if piece < 0 else 0
+                continue
             shift = size - piece_starts[chunk]
             for row in range(row_starts[chunk], row_starts[chunk + 1]):
                 # A stopword in capitals is an acronym, unless the words on both sides are in capitals too.
@@ -157,6 +170,7 @@ def lay_out(
                 joined_size += not shouted
             for at in range(piece_starts[chunk], piece_starts[chunk + 1]):
                 numbers[size], stopwords[stopped] = max(pieces[at], 0), -pieces[at]
-                size, stopped = size + 1, stopped + (pieces[at] < 0)
+                size += 1
+                stopped += 1 if pieces[at] < 0 else 0
         new_starts[text + 1] = size
     return numbers, new_starts, stopwords[:stopped], joined[:joined_size]

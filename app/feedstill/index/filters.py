@@ -1,5 +1,6 @@
 """Lucene's analyzers and filters, with one call across the Java bridge for any number of words."""
 
+import re
 import secrets
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,23 +12,8 @@ from feedstill.support.errors import FeedstillError
 type _Filter = str | tuple[str, dict[str, str]]
 """The name of one of Lucene's token filters, with its arguments if it has any."""
 
-
-def _replacing(pattern: str, replacement: str) -> _Filter:
-    return "patternReplace", {"pattern": pattern, "replacement": replacement}
-
-
-# Krovetz's stemmer spares each word of its dictionary, which has many plain plurals, such as dogs and movies.
-_NO_PLURALS = "news|aids|mars|goods|odds|blues|lens|series|species"
-_PLURALS = (
-    _replacing(r"ves$(?<=[ae]lves|[eo]aves)", "f"),
-    _replacing(r"ves$(?<=knives|wives)", "fe"),
-    _replacing(r"ies$(?<=[a-z]{2}ies)(?<!movies|series|species)", "y"),
-    _replacing(
-        rf"^(?!(?:{_NO_PLURALS})$)(?:([a-z]+(?:ss|ch|sh|x))es|([a-z]{{2,}}[a-z&&[^aiosu]])s)$", "$1$2"
-    ),
-)
 _STEMMERS: dict[Stemmer, tuple[_Filter, ...]] = {
-    "default": ("kStem", *_PLURALS),
+    "default": ("kStem",),
     "krovetz": ("kStem",),
     "porter": ("porterStem",),
     "porter2": ("snowballPorter",),
@@ -37,6 +23,14 @@ _STEMMERS: dict[Stemmer, tuple[_Filter, ...]] = {
 _FOLDING = ("asciiFolding", "greekLowercase", "arabicNormalization", ("length", {"min": "1", "max": "255"}))
 # Their own scripts are indexed by pairs of characters, and the Latin words among them are mostly English.
 _UNSPACED_LANGUAGES = ("ja", "ko", "th", "zh")
+_NO_PLURALS = frozenset(["aids", "blues", "goods", "lens", "mars", "news", "odds", "series", "species"])
+_PLURALS = {
+    re.compile(r"(.*(?:[ae]l|[eo]a))ves"): "f",
+    re.compile(r"(.*(?:kni|wi))ves"): "fe",
+    re.compile(r"(?!movies)(..+)ies"): "y",
+    re.compile(r"(.+(?:ss|ch|sh|x))es"): "",
+    re.compile(r"(..+[^aiosu])s"): "",
+}
 
 
 class Filters:
@@ -44,13 +38,21 @@ class Filters:
 
     def __init__(self, settings: AnalyzerSettings) -> None:
         self._settings = settings
+        self._is_own_english = settings.name == "default" and settings.language in (
+            "en",
+            *_UNSPACED_LANGUAGES,
+        )
 
     def apply(self, words: Sequence[str]) -> list[str]:
         """Each word's terms, separated by spaces. A stopword has none."""
         if not words:
             return []
         word, term = self._separator
-        return [line.strip(" ") for line in self.run(f" {word} ".join(words)).split(term)]
+        text = self.run(f" {word} ".join(words))
+        lines = text.replace(f" {term}", term).replace(f"{term} ", term).split(term)
+        if self._is_own_english and self._settings.stemmer == "default":
+            return [_singular(line) if line.endswith("s") else line for line in lines]
+        return lines
 
     def run(self, text: str) -> str:
         with bridge("cannot analyse the text"):
@@ -65,8 +67,8 @@ class Filters:
 
     @cached_property
     def _separator(self) -> tuple[str, str]:
-        """A word that no text holds, and its term."""
-        word = "".join(secrets.choice("bdfgkmpqvz") for _ in range(14))
+        """A word that no text holds, and its term. A sign is quicker, but most tokenizers drop it."""
+        word = "|" if self._is_own_english else "".join(secrets.choice("bdfgkmpqvz") for _ in range(14))
         return word, self.run(word)
 
     @cached_property
@@ -76,12 +78,21 @@ class Filters:
         if self._settings.name != "default":
             return [_anserini_english(stemmer) if language == "en" else _for_language(language, stemmer)]
         folding = _FOLDING if self._settings.fold_accents else ()
-        if language in ("en", *_UNSPACED_LANGUAGES):
+        if self._is_own_english:
             # The English stemmers know no accents, so they would leave "cafés" as it is.
             return [_chain("lowercase", "decimalDigit", "stop", *folding, *_STEMMERS[stemmer])]
         # Polish is looked up in a dictionary by its case, and the other stemmers and lists need the accents.
         lowercase = "turkishLowercase" if language == "tr" else "lowercase"
         return [_chain(lowercase), _for_language(language, stemmer), _chain("lowercase", *folding)]
+
+
+def _singular(term: str) -> str:
+    """Krovetz's stemmer spares its dictionary's words, plain plurals such as dogs and movies among them."""
+    if term.isalpha() and term not in _NO_PLURALS:
+        for plural, ending in _PLURALS.items():
+            if found := plural.fullmatch(term):
+                return found[1] + ending
+    return term
 
 
 def _chain(*filters: _Filter, tokenizer: str = "whitespace") -> JavaObject:

@@ -4,11 +4,11 @@ Lucene's word-delimiter and bigram filters do much the same, but they tell a tok
 one call across the Java bridge for each token.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
-
-import regex
 
 type Overlay = tuple[int, int, str]
 """A further word, with the first and last of the positions that it lies over."""
@@ -16,52 +16,70 @@ type Overlay = tuple[int, int, str]
 VERBATIM = "="
 """Starts a word that is a term as it stands: no language's stop list or stemmer applies to it."""
 
-# Longer compounds are addresses and file names, which nobody writes in one word.
+# Nobody writes an address or a file's name in one word, and they would swell the vocabulary.
 _MOST_JOINED_PARTS = 4
+_ADDRESS_ENDINGS = frozenset(["com", "org", "edu", "gov", "uk", "html", "htm", "jpg", "png", "gif", "pdf"])
 
 _PLAIN_SIGNS = str.maketrans(
     dict.fromkeys("’‘ʼ′´`", "'") | {"‐": "-", "‑": "-", "♯": "#", "™": " ", "℠": " "}
 )
-# Persian writes U+200C where English writes a hyphen.
-_INVISIBLE = regex.compile(r"(?V1)[\p{Default_Ignorable_Code_Point}--\u200c]")
-
-_UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}\p{Line_Break=SA}ー]&&[\p{L}\p{Nl}]]"
-_LETTER = rf"[\p{{L}}--{_UNSPACED}]"
-_INSIDE = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
-_CHARACTERS = regex.compile(rf"(?V1){_UNSPACED}\p{{M}}*")
-_WORD = regex.compile(
-    rf"""(?V1x)
-      (?: (?<={_INSIDE}) (?P<glue>[-_.'&/\u200c]) | (?<![.)\]!?]) (\.)(?={_LETTER}) )?  # or .NET's dot
-      (?: ( {_LETTER} (?:\.{_LETTER})++ ) (?!{_INSIDE})                         # A.I
-        | ( {_LETTER}{{1,2}} & {_LETTER}{{1,2}} ) (?!{_LETTER})                 # AT&T
-        | ( (?!\p{{M}}) {_INSIDE}++
-            (?: (?: (?<=\d) (?: \.(?=\d) | ,(?=\d{{3}}(?!\d)) )                 # 3.14 and 1,000
-                  | (?<=\p{{Cyrillic}}) ' ) {_INSIDE}++ )*+ )                   # a letter in Ukrainian
-          (?: (?<={_LETTER}) ( \+\+ | \#(?!{_LETTER}) | \+(?!{_INSIDE}) ) )?    # C++, C# and Disney+
+_WORD = r"""(?x)
+      (?: (?<={inside}) (?P<glue>[-_.'&/\u200c]) | (?<![.)\]!?]) (\.)(?={letter}) )?  # or the dot of .NET
+      (?: ( {letter} (?:\.{letter})++ ) (?!{inside})                        # A.I
+        | ( {letter}{{1,2}} & {letter}{{1,2}} ) (?!{letter})                # AT&T
+        | ( (?!{mark}) {inside}++
+            (?: (?: (?<=\d) (?: \.(?=\d) | ,(?=\d{{3}}(?!\d)) )             # 3.14 and 1,000
+                  | (?<=[\u0400-\u04ff]) ' ) {inside}++ )*+ )               # a letter in Ukrainian
+          (?: (?<={letter}) ( \+\+ | \#(?!{letter}) | \+(?!{inside}) ) )?   # C++, C# and Disney+
       )
-      (?: ( '(?i:s|t|ll|re|ve|d|m) ) (?!{_INSIDE}) )?
-    | (?P<unspaced> (?:{_UNSPACED} \p{{M}}*+)++ )
-    | ( \p{{Regional_Indicator}}{{2}} | [\p{{Extended_Pictographic}}--[\x00-\u22ff]] )
-    """
+      (?: ( '(?i:s|t|ll|re|ve|d|m) ) (?!{inside}) )?
+    | (?P<unspaced> (?:{unspaced} {mark}*+)++ )
+    | ( {emoji} )
+"""
+_NEVER = "(?!)"
+_ASCII_WORD = re.compile(
+    _WORD.format(letter="[A-Za-z]", inside="[A-Za-z0-9]", mark=_NEVER, unspaced=_NEVER, emoji=_NEVER)
 )
-_NUMBERED = regex.compile(r"(\p{L}{3,})\d[\d.]*").fullmatch
+ends_in_number = re.compile(r"([^\W\d_]{3,})\d[\d.]*").fullmatch
 
 
-def split_words(chunk: str) -> tuple[list[str], list[Overlay]]:
-    """One word for each position, and the overlays."""
-    if not chunk.isascii():
-        chunk = _plain(chunk)
-    words: list[str] = []
-    overlays: list[Overlay] = []
+class _Unicode:
+    """Patterns that need Unicode's properties. They take time to compile, and match more slowly."""
+
+    def __init__(self) -> None:
+        import regex
+
+        scripts = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}\p{Line_Break=SA}ー"
+        unspaced = rf"[[{scripts}]&&[\p{{L}}\p{{Nl}}]]"
+        word = _WORD.format(
+            letter=rf"[\p{{L}}--{unspaced}]",
+            inside=rf"[[\p{{L}}\p{{N}}\p{{M}}]--{unspaced}]",
+            mark=r"\p{M}",
+            unspaced=unspaced,
+            emoji=r"\p{Regional_Indicator}{2}|[\p{Extended_Pictographic}--[\x00-\u22ff]]",
+        )
+        self.word = regex.compile(word, regex.V1)
+        self.character = regex.compile(rf"{unspaced}\p{{M}}*", regex.V1)
+        # Persian writes U+200C where English writes a hyphen.
+        self.invisible = regex.compile(r"[\p{Default_Ignorable_Code_Point}--\u200c]", regex.V1)
+
+
+_unicode = cache(_Unicode)
+
+
+def add_words(chunk: str, words: list[str], overlays: list[Overlay]) -> None:
+    """Appends one word for each of the chunk's positions, and the overlays."""
+    chunk = chunk.replace("`", "'") if chunk.isascii() else _plain(chunk)
+    pattern = _ASCII_WORD if chunk.isascii() else _unicode().word
     parts: list[str] = []
-    for glue, dot, initials, firm, body, signs, ending, unspaced, emoji in _WORD.findall(chunk):
+    for glue, dot, initials, firm, body, signs, ending, unspaced, emoji in pattern.findall(chunk):
         here = len(words)
         bare = body.replace(",", "") or initials.replace(".", "") or firm.replace("&", "")
-        if not (glue and parts) or (parts[-1][-1].isdigit() and bare[0].isdigit()):
+        if parts and (not glue or (parts[-1][-1].isdigit() and bare[0].isdigit())):
             overlays += _compounds(parts, here)
             parts = []
         if unspaced:
-            characters = _CHARACTERS.findall(unspaced)
+            characters = _unicode().character.findall(unspaced)
             words += [VERBATIM + first + second for first, second in pairwise([*characters, ""])]
             overlays += [(at, at, VERBATIM + each) for at, each in enumerate(characters[:-1], here)]
         elif emoji:
@@ -75,18 +93,20 @@ def split_words(chunk: str) -> tuple[list[str], list[Overlay]]:
             words.append(bare if ending in ("'s", "'S") else bare + ending)
             if glue == "." and bare.isupper() and len(bare) > 1:  # ASP.NET
                 overlays.append((here, here, f"{VERBATIM}.{bare.lower()}"))
-            elif bare[-1].isdigit() and (numbered := _NUMBERED(bare)):  # HTML5
+            elif bare[-1].isdigit() and (numbered := ends_in_number(bare)):  # HTML5
                 overlays.append((here, here, numbered[1]))
         if bare:
             parts.append(bare + signs)
-    return words, overlays + _compounds(parts, len(words))
+    if len(parts) > 1:
+        overlays += _compounds(parts, len(words))
 
 
 def word_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where each word lies, and after it each compound that it might end. Unspaced scripts are left out."""
     starts: list[int] = []
     end = -1
-    for word in _WORD.finditer(text.translate(_PLAIN_SIGNS)):
+    text = text.translate(_PLAIN_SIGNS)
+    for word in (_ASCII_WORD if text.isascii() else _unicode().word).finditer(text):
         if not word["unspaced"]:
             start = word.start() + bool(word["glue"])
             starts = [start, *starts[: _MOST_JOINED_PARTS - 1]] if start <= end + 1 else [start]
@@ -95,22 +115,23 @@ def word_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def is_unspaced(term: str) -> bool:
-    return not term.isascii() and _CHARACTERS.match(term) is not None
+    return not term.isascii() and _unicode().character.match(term) is not None
 
 
 def is_pair(term: str) -> bool:
     """Whether the term is two characters of a script without spaces. The second has the next position."""
-    return not term.isascii() and len(_CHARACTERS.findall(term)) == 2
+    return not term.isascii() and len(_unicode().character.findall(term)) == 2
 
 
 def _plain(text: str) -> str:
     """Full-width and styled letters as ordinary ones, with one apostrophe and one hyphen."""
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text.translate(_PLAIN_SIGNS)))
+    text = unicodedata.normalize("NFKC", text.translate(_PLAIN_SIGNS))
+    return text if text.isascii() else _unicode().invisible.sub("", text)
 
 
 def _compounds(parts: list[str], end: int) -> list[Overlay]:
     """The parts, which end before that position, written as one word."""
-    if not 1 < len(parts) <= _MOST_JOINED_PARTS or parts[-1][-1] in "+#":
+    if not 1 < len(parts) <= _MOST_JOINED_PARTS or parts[-1] in _ADDRESS_ENDINGS or parts[0] == "www":
         return []
     first = end - len(parts)
     whole = (first, end - 1, "".join(parts))
