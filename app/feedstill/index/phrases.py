@@ -60,12 +60,15 @@ class TextBatch:
     def having_any(self, terms: Iterable[str]) -> Bools:
         has = np.zeros(len(self.starts) - 1, np.bool_)
         for term in set(terms):
-            has[np.searchsorted(self.starts, self.find(term)[1], "right") - 1] = True
+            has[np.searchsorted(self.starts, self._positions(term), "right") - 1] = True
         return has
 
     def occurrences(self, phrase: str) -> int:
         reading = self.analyzer.read(phrase)
         return len(self._matches(reading, range(len(reading.words)))) if reading.words else 0
+
+    def _positions(self, term: str) -> Ints:
+        return self.find(term)[1].astype(np.int64)
 
     def _having(self, reading: Reading, span: range) -> Bools:
         has = np.zeros(len(self.starts) - 1, np.bool_)
@@ -89,15 +92,16 @@ class TextBatch:
 
         lead = terms[0][0] if terms else span.start
         if terms:
-            anchors = [self.find(terms[0][2])[1] - (lead - span.start)]
+            anchors = [self._positions(terms[0][2]) - (lead - span.start)]
         else:
             anchors = [np.flatnonzero(self.stream == stopwords[lead])]
         anchors += [
-            self.find(term)[1] - (first - span.start) for first, _, term in compounds if first <= lead
+            self._positions(term) - (first - span.start) for first, _, term in compounds if first <= lead
         ]
-        starts = np.concatenate(anchors).astype(np.int64)
+        starts = np.concatenate(anchors)
         # For each position of the query: where its matches started, and where they must go on.
-        reached = defaultdict(list, {span.start: [np.stack([starts, starts])[:, starts >= 0]]})
+        reached: dict[int, list[Ints]] = defaultdict(list)
+        reached[span.start].append(np.stack([starts, starts])[:, starts >= 0])
         steps = defaultdict(list)
         for first, last, term in (*terms, *compounds):
             steps[first].append((last + 1, term))
@@ -111,20 +115,26 @@ class TextBatch:
                 matches = matches[:, self.stream.take(matches[1], mode="clip") == stopwords[at]]
             # The last of a run of paired characters was checked with the one before it.
             if at in stopwords or not reading.words[at]:
-                reached[at + 1].append(matches + np.array([[0], [1]]))
+                reached[at + 1].append(_moved_on(matches))
         starts, ends = _gathered(reached[span.stop])
         texts = np.searchsorted(self.starts, starts, "right") - 1
-        return texts[ends <= self.starts[texts + 1]]
+        inside: Ints = texts[ends <= self.starts[texts + 1]]
+        return inside
 
     def _follow(self, matches: Ints, term: str) -> Ints:
         """The matches that go on with the term, moved past it."""
         number, positions = self.find(term)
         plain = self.stream.take(matches[1], mode="clip") == number
         others = matches[:, ~plain & np.isin(matches[1], positions[self.stream[positions] != number])]
-        low, high = (np.searchsorted(self.joined[:, 0], others[1], side) for side in ("left", "right"))
+        firsts, at = self.joined[:, 0], others[1].astype(self.joined.dtype)
+        low, high = firsts.searchsorted(at), firsts.searchsorted(at, "right")
         rows = self.joined[ranges(low, high - low)]
         moved = np.stack([np.repeat(others[0], high - low), rows[:, 1]])[:, rows[:, 2] == number]
-        return np.concatenate([matches[:, plain], moved], axis=1) + np.array([[0], [1]])
+        return _moved_on(np.concatenate([matches[:, plain], moved], axis=1))
+
+
+def _moved_on(matches: Ints) -> Ints:
+    return np.stack([matches[0], matches[1] + 1])
 
 
 def _gathered(matches: list[Ints]) -> Ints:

@@ -1,0 +1,151 @@
+"""Names the words of a query that an index lacks, and offers the nearest that it has."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from feedstill.index.catalog import ENTRY
+from feedstill.index.reader import Index
+from feedstill.index.unstemming import all_spellings
+from feedstill.index.words import is_unspaced
+from feedstill.model.operators import parse_operators
+from feedstill.retrieval.operators import indexed_texts
+from feedstill.support.arrays import ranges
+
+_WORD = re.compile(r"\.?\w(?:[^\s\"“”„«»「」,;/]*[\w+#])?")
+_MOST_NAMED = 5
+_MOST_CANDIDATES = 8
+_MOST_REMEMBERED = 50_000
+# How many times commoner a word must be to win from one more edit away.
+_ODDS_PER_EDIT = 300
+# People drop or double a letter more often than they hit a wrong one.
+_ODDS_OF_WRONG_LETTER = 10
+_ODDS_OF_FITTING_IN = 100
+
+
+class Spelling(NamedTuple):
+    notice: str | None = None
+    suggestion: str | None = None
+    """The whole query, corrected."""
+
+
+class Speller:
+    """Safe to share between threads."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._words: dict[str, str] = {}
+
+    def words(self, terms: Sequence[str]) -> list[str]:
+        """Each term as the index's texts write it."""
+        known = self._words if len(self._words) < _MOST_REMEMBERED else {}
+        if new := [term for term in terms if term not in known]:
+            found = self._spellings(new, 3)
+            known.update((term, term if term in found[term] else found[term][0]) for term in new)
+        self._words = known
+        return [known[term] for term in terms]
+
+    def check(self, query: str) -> Spelling:
+        """Excluded words are nobody's loss, and stay as they are."""
+        words = _WORD.findall(parse_operators(query).text)
+        unknown = list(dict.fromkeys(self._unknown(words)))
+        if not unknown:
+            return Spelling()
+        nearest = {word: self._nearest(words, words.index(word)) for word in unknown[:_MOST_NAMED]}
+        names = [f"“{word}”" for word in nearest]
+        if more := len(unknown) - len(nearest):
+            names.append(f"{more:,} more of these words")
+        notice = f"The index does not have {' or '.join(names)}."
+        if not any(nearest.values()):
+            return Spelling(notice)
+        suggestion = _WORD.sub(lambda word: nearest.get(word[0]) or word[0], query)
+        return Spelling(f"{notice} Did you mean: {suggestion}", suggestion)
+
+    def _unknown(self, words: list[str]) -> list[str]:
+        """Those that find nothing, or that lack a part and are not there as one word either."""
+        tokens = self._index.analyzer.tokenize(words)
+        is_known = self._index.counter.frequencies[self._index.counter.numbers(tokens.terms)] > 0
+        if is_known[1:].all():
+            return []
+        known = {term for term, found in zip(tokens.terms, is_known, strict=True) if found}
+        unknown = []
+        for number, word in enumerate(words):
+            terms = [term for term in tokens.words(number) if term]
+            if not known.issuperset(terms):
+                reading = self._index.analyzer.read(word)
+                others = [term for term in reading.words if term and is_unspaced(term)]
+                if known.isdisjoint([*others, *(term for _, _, term in reading.joined)]):
+                    unknown.append(word)
+        return unknown
+
+    def _nearest(self, words: list[str], place: int) -> str | None:
+        from rapidfuzz.distance import OSA
+
+        typed, texts = words[place].lower(), indexed_texts(self._index)
+        if is_unspaced(typed) or not any(map(str.isalpha, typed)):
+            return None
+        terms = self._near_terms(typed)
+        found = self._spellings(list(terms), 10) if terms else {}
+        candidates = {
+            min(found[term], key=lambda word: OSA.distance(word, typed)): terms[term] for term in terms
+        }
+        for cut in range(3, min(len(typed), 30) - 2):
+            if count := texts.occurrences(split := f"{typed[:cut]} {typed[cut:]}"):
+                candidates[split] = math.log(count / _ODDS_PER_EDIT)
+
+        def likelihood(word: str) -> float:
+            pairs = [f"{before} {word}" for before in words[:place][-1:]]
+            pairs += [f"{word} {after}" for after in words[place + 1 : place + 2]]
+            return candidates[word] + math.log1p(_ODDS_OF_FITTING_IN * sum(map(texts.occurrences, pairs)))
+
+        return max(sorted(candidates), key=likelihood, default=None)
+
+    def _near_terms(self, typed: str) -> dict[str, float]:
+        """The likeliest terms within an edit or two of the word or its stem, each with its log odds."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        reading = self._index.analyzer.read(typed)
+        stems = [term for _, _, term in reading.joined] or [term for term in reading.words if term]
+        frequencies, most_edits = self._index.counter.frequencies, 1 if len(typed) < 6 else 2
+        odds: dict[str, float] = {}
+        # Krovetz's stemmer undoes -ies only in words that it knows.
+        for form in dict.fromkeys([typed, *stems[:1], re.sub(r"ies$", "y", typed)]):
+            terms = self._alike_at_an_end(form, most_edits)
+            near = process.extract(form, terms, scorer=OSA.distance, score_cutoff=most_edits, limit=None)
+            for (term, edits, _), number in zip(
+                near, self._index.counter.numbers([n[0] for n in near]), strict=True
+            ):
+                wrong_letter = len(term) == len(form) and sorted(term) != sorted(form)
+                chance = frequencies[number] / _ODDS_PER_EDIT**edits / _ODDS_OF_WRONG_LETTER**wrong_letter
+                odds[term] = max(math.log(chance), odds.get(term, -math.inf))
+        return dict(sorted(odds.items(), key=lambda each: (-each[1], each[0]))[:_MOST_CANDIDATES])
+
+    def _alike_at_an_end(self, word: str, slack: int) -> list[str]:
+        """The terms of about its length that start or end as it does: few enough to decode on each call."""
+        letters, starts = self._index.vocabulary.term_letters, self._index.vocabulary.term_starts
+        wanted, sizes = word.encode(errors="replace"), np.diff(starts)
+        slack *= math.ceil(len(wanted) / len(word))
+        chosen = np.flatnonzero((abs(sizes - len(wanted)) <= slack) & (sizes > 0))
+        chosen = chosen[
+            (letters[starts[chosen]] == wanted[0]) | (letters[starts[chosen + 1] - 1] == wanted[-1])
+        ]
+        spelt = letters[ranges(starts[chosen], sizes[chosen])]
+        return np.insert(spelt, sizes[chosen].cumsum(), ord(" ")).tobytes().decode().split()
+
+    def _spellings(self, terms: list[str], texts_each: int) -> dict[str, list[str]]:
+        """From a few of the texts that have each term, spread over the index."""
+        index, catalog = self._index, self._index.catalog
+        positions = [index.counter.positions(number) for number in index.counter.numbers(terms).tolist()]
+        sample = [each[:: max(1, math.ceil(len(each) / texts_each))] for each in positions]
+        extents = np.unique(np.searchsorted(catalog.extent_starts, np.concatenate(sample), "right") - 1)
+        is_entry = catalog.extent_fields[extents] == ENTRY
+        texts = [entry.contents for entry in index.entries(extents[is_entry])]
+        texts += [
+            text for feed in index.headers(catalog.extent_feeds[extents[~is_entry]]) for text in feed.texts
+        ]
+        found = all_spellings(texts, index.analyzer)
+        return {term: found.get(term, [term]) for term in terms}
