@@ -7,7 +7,8 @@ from functools import partial
 import feedparser
 
 from benchmarks.harness import Bench, Row, time_call
-from feedstill.formats.sources import Record, parse_record, read_records
+from feedstill.formats.records import Record
+from feedstill.formats.sources import read_records
 
 # feedparser is slow, so both sides read only every few feeds.
 INPUTS = {
@@ -32,12 +33,12 @@ def measure(bench: Bench) -> Iterator[Row]:
 
 def _parse(records: list[Record]) -> None:
     for record in records:
-        parse_record(record)
+        list(record.parse(record))
 
 
 def _parse_with_feedparser(records: list[Record]) -> None:
     for record in records:
         body = record.body
-        if record.kind == "trec":
+        if body.startswith(b"<DOC>"):
             body = body.partition(b"</DOCHDR>")[2].rpartition(b"</DOC>")[0].strip()
         feedparser.parse(io.BytesIO(body))

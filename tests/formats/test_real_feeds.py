@@ -9,11 +9,16 @@ import feedparser
 import lxml.html
 import pytest
 
-from feedstill.formats.sources import Record, parse_record, read_fetches, read_records
+from feedstill.formats.records import Record
+from feedstill.formats.sources import read_fetches, read_records
 from feedstill.model.feed import Fetch
 
 STEP = 5
 """Every fifth feed is compared, since feedparser is slow."""
+
+
+def parse_record(record):
+    return next(iter(record.parse(record)))
 
 
 def letters(text):
@@ -51,7 +56,7 @@ def test_nothing_is_lost_against_feedparser(data, archive):
                     assert getattr(entry, field) == calendar.timegm(moment)
             details = filter(None, [reference.get("summary_detail"), *reference.get("content", ())])
             if len(letters(entry.text)) < 0.95 * max((len(letters(shown(d))) for d in details), default=0):
-                shorter.append((record.source, entry.title))
+                shorter.append((record.place, entry.title))
     assert compared > 500
     assert shorter == []
 
@@ -59,8 +64,8 @@ def test_nothing_is_lost_against_feedparser(data, archive):
 def test_three_fetches_of_a_feed_have_one_id(data):
     ids = defaultdict(set)
     for record in read_records(data / "raw-feeds/2006-2007.tar.xz"):
-        if "/2007-10-" in record.source:
-            ids[record.source.rpartition("/")[2]].add(parse_record(record).feed_id)
+        if "/2007-10-" in record.place:
+            ids[record.place.rpartition("/")[2]].add(parse_record(record).feed_id)
     assert {len(found) for found in ids.values()} == {1}
     assert 195 <= len(set.union(*ids.values())) <= len(ids)  # A few feeds are subscribed to twice.
 

@@ -7,14 +7,18 @@ import os
 import sys
 import tarfile
 import zipfile
+from compression import zstd
 from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedstill.formats import bundles, sources
-from feedstill.formats.sources import find_files, parse_record, read_fetches
+from feedstill.formats import records
+from feedstill.formats.containers import list_files
+from feedstill.formats.feeds import bundles
+from feedstill.formats.records import InputFile
+from feedstill.formats.sources import read_fetches
 from feedstill.model.feed import Entry, Fetch
 from feedstill.support.errors import InputError
 
@@ -69,6 +73,7 @@ SAMPLES = {
     "json feed": json.dumps({"title": "a", "items": [{"content_text": "thé"}]}, indent=1),
     "json lines": '\n{"id": "a", "contents": "thé"}\r\n\r\n',
     "json lines with CR": '{"id": "a", "text": "x"}\r{"id": "a", "text": "thé"}\r',
+    "csv": 'docno,text\r\na,"thé"\r\n',
     "json object": '{\n"id": "a",\n"text": "thé"\n}',
     "json array": '[{"ID": "a", "Contents": "thé"}]',
     "trec": "<DOC>\n<DOCNO> a </DOCNO>\n<BYLINE>by</BYLINE><TEXT>\n<P>thé</P>\n</TEXT>\n</DOC>",
@@ -82,6 +87,7 @@ SAVINGS = {
     "utf-16": lambda text: text.encode("utf-16"),
     "cp1252": lambda text: text.encode("cp1252"),
     "gz": lambda text: gzip.compress(text.encode()),
+    "zstd": lambda text: zstd.compress(text.encode()),
     "bz2": lambda text: bz2.compress(text.encode()),
     "tar.xz": lambda text: lzma.compress(tarred({"./d/a.gz": gzip.compress(text.encode()), "d/._a": b"\0"})),
     "zip": lambda text: zipped({"d/a": text, "__MACOSX/a": "\0"}),
@@ -104,11 +110,11 @@ def test_folders(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "b/loop").symlink_to(tmp_path)
-    assert find_files([tmp_path, tmp_path / "a"]) == [tmp_path / name for name in ("a", "b/1", "b/2")]
+    assert list_files([tmp_path, tmp_path / "a"]) == [tmp_path / name for name in ("a", "b/1", "b/2")]
     with pytest.raises(InputError, match="no such file"):
-        find_files([tmp_path / "absent"])
+        list_files([tmp_path / "absent"])
     with pytest.raises(InputError, match="is an index"):
-        find_files([tmp_path / "index"])
+        list_files([tmp_path / "index"])
 
 
 STRAYS = {
@@ -120,7 +126,7 @@ STRAYS = {
     "error.json": ('{"error": "slow down"}\n', "neither a JSON Feed"),
     "list.opml": ("<opml><body/></opml>", "OPML"),
     "logo.png": ("\x89PNG\0\0", "known format"),
-    "notes.txt": ("Fetched on Monday", "folder without feeds"),
+    "notes.txt": ("Fetched on Monday", "name the file itself"),
     "parked": ("<html><body>Buy this domain</body></html>", "web page"),
     "parked.xml": ("<html><body>Buy this domain</body></html>", "web page"),
 }
@@ -247,13 +253,15 @@ def test_bundles_are_cut_right_whatever_they_quote_and_however_they_arrive(texts
     records = [record(f"f{n}", rss("t", f"<![CDATA[{text}]]>")).encode() for n, text in enumerate(texts)]
     bundle = b"".join(records)
     head, *chunks = (bundle[start : start + size] for start in range(0, len(bundle), size))
-    assert [cut.body for cut in bundles.cut_records(head, iter(chunks), "f", None)] == records
+    assert [cut.body for cut in bundles.cut_records(InputFile("f", head, iter(chunks)))] == records
 
 
 @given(st.lists(st.sampled_from([*QUOTED, "<DOCHDR>", "</DOCHDR>", "<TEXT>", rss("t"), "\xff", "<"])))
 def test_any_bundle_gives_fetches_and_skips(pieces):
     head = ("<DOC><DOCNO>d</DOCNO>" + "".join(pieces)).encode("latin-1")
-    results = [parse_record(cut) for cut in bundles.cut_records(head, iter(()), "f", None)]
+    results = [
+        found for cut in bundles.cut_records(InputFile("f", head, iter(()))) for found in cut.parse(cut)
+    ]
     assert results
     assert all(result.feed_id if isinstance(result, Fetch) else result.reason for result in results)
 
@@ -271,7 +279,7 @@ def test_cut_off_documents_stop_the_reading(read):
         read({"f.gz": gzip.compress(b'{"id": "a", "text": "x"}\n' * 99)[:-8]})
 
 
-@pytest.mark.parametrize("saving", ["gz", "bz2", "tar.xz", "zip"])
+@pytest.mark.parametrize("saving", ["gz", "bz2", "zstd", "tar.xz", "zip"])
 def test_damage_anywhere_is_never_a_crash(read, saving):
     packed = SAVINGS[saving](SAMPLES["bundle"])
     for position in range(0, len(packed), 3):
@@ -282,7 +290,7 @@ def test_damage_anywhere_is_never_a_crash(read, saving):
 
 
 def test_limits(read, monkeypatch):
-    for module in sources, bundles:
+    for module in records, bundles:
         monkeypatch.setattr(module, "MAX_RECORD_BYTES", 1000)
     monkeypatch.setattr(bundles, "MAX_DISCARDED_BYTES", 2_000_000)
     large, bomb, nested = rss("x", " " * 900_000), rss("x", " " * 9_000_000), b"x"

@@ -154,7 +154,7 @@ def test_an_interrupted_build_leaves_the_old_index_and_resumes(index, monkeypatc
         patch.setattr(module, step, interrupt)
         build_index(sample.FEEDS, index)
     assert ranking(index) == before
-    monkeypatch.setattr("feedstill.corpus.spill.read_records", interrupt)
+    monkeypatch.setattr("feedstill.corpus.spill.read_file", interrupt)
     assert build_index(sample.FEEDS, index).new_feeds > 30
     assert {path.name for path in index.iterdir() if path.is_dir()} == {
         *Index(index).manifest.folders,

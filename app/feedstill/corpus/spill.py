@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from feedstill.corpus.identity import digest
-from feedstill.formats.documents.marked_up import is_document, refuse_namesakes
-from feedstill.formats.sources import parse_with_losses, read_records
+from feedstill.formats.documents.columns import NO_COLUMNS, Columns
+from feedstill.formats.sources import read_file
 from feedstill.model.feed import Fetch, Skipped
+from feedstill.support.errors import InputError
 from feedstill.support.files import replacing
 
 _TASK_BYTES = 16 << 20
@@ -29,20 +31,13 @@ class Piece(NamedTuple):
     size: int
 
 
-class Document(NamedTuple):
-    """A plain document, and where it was read."""
-
-    fetch: Fetch
-    source: str
-
-
-type Parsed = tuple[int, int, Fetch | Document | Skipped]
-"""An item with the number of its file and its number in the file."""
+type Parsed = tuple[int, int, Fetch | Skipped]
+"""An item with the number of its file and of its record in the file."""
 
 
 class Spill(msgspec.Struct):
-    fetches: list[tuple[str, int, int, int, str]] = []
-    """Feed id, place among the inputs, offset, size and, for a plain document, its source."""
+    fetches: list[tuple[str, int, int, int]] = []
+    """Feed id, place among the inputs, offset and size."""
     entries: int = 0
     skipped: list[Skipped] = []
     troubled_files: list[int] = []
@@ -52,13 +47,15 @@ class Spill(msgspec.Struct):
 class ReadTask:
     files: Sequence[tuple[int, Path]]
     """With their places among all the inputs."""
+    columns: Columns = NO_COLUMNS
     share: int = 0
     shares: int = 1
     """Several tasks share one large file by each parsing every so-many-th record."""
 
     @property
     def key(self) -> bytes:
-        return repr(([(n, file_stamp(path)) for n, path in self.files], self.share, self.shares)).encode()
+        files = [(place, file_stamp(path), type(path)) for place, path in self.files]
+        return ascii((files, self.columns, self.share, self.shares)).encode()
 
 
 def file_stamp(path: Path) -> int:
@@ -67,21 +64,21 @@ def file_stamp(path: Path) -> int:
     return digest(ascii((str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)))
 
 
-def plan_reading(files: Sequence[Path], workers: int) -> list[ReadTask]:
+def plan_reading(files: Sequence[Path], workers: int, columns: Columns = NO_COLUMNS) -> list[ReadTask]:
     sizes = [path.stat().st_size for path in files]
     task_bytes = min(_TASK_BYTES, sum(sizes) // (4 * workers))
     tasks, batch, batch_bytes = [], [], 0
     for place, (path, size) in enumerate(zip(files, sizes, strict=True)):
         shares = round(size * workers / sum(sizes)) if size > _SPLIT_FROM_BYTES else 1
         if shares > 1:
-            tasks += [ReadTask([(place, path)], share, shares) for share in range(shares)]
+            tasks += [ReadTask([(place, path)], columns, share, shares) for share in range(shares)]
             continue
         batch.append((place, path))
         batch_bytes += size
         if batch_bytes >= task_bytes:
-            tasks.append(ReadTask(batch))
+            tasks.append(ReadTask(batch, columns))
             batch, batch_bytes = [], 0
-    return tasks + [ReadTask(batch)] * bool(batch)
+    return tasks + [ReadTask(batch, columns)] * bool(batch)
 
 
 def read_files(job: tuple[ReadTask, Path]) -> Spill:
@@ -93,7 +90,7 @@ def read_files(job: tuple[ReadTask, Path]) -> Spill:
 
 
 def write_spill(items: Iterable[Parsed], folder: Path) -> Spill:
-    spill, encode, offset = Spill(), msgspec.msgpack.Encoder().encode, 0
+    spill, offset = Spill(), 0
     with replacing(folder) as scratch:
         scratch.mkdir()
         with (scratch / "fetches").open("wb") as file:
@@ -102,47 +99,41 @@ def write_spill(items: Iterable[Parsed], folder: Path) -> Spill:
                     spill.skipped.append(item)
                     spill.troubled_files.append(file_number)
                 else:
-                    fetch, source = item if isinstance(item, Document) else (item, "")
-                    size = file.write(encode(fetch))
-                    spill.fetches.append((fetch.feed_id, file_number << 32 | number, offset, size, source))
-                    spill.entries += len(fetch.entries)
+                    size = file.write(_encode(item))
+                    spill.fetches.append((item.feed_id, file_number << 32 | number, offset, size))
+                    spill.entries += len(item.entries)
                     offset += size
-        (scratch / "contents").write_bytes(encode(spill))
+        (scratch / "contents").write_bytes(msgspec.msgpack.encode(spill))
     return spill
 
 
 def gather(spills: Iterable[tuple[Path, Spill]]) -> dict[str, list[Piece]]:
-    """Each feed's fetches, in the order of the inputs. Refuses different documents with one id."""
+    """Each feed's fetches, in the order of the inputs."""
     placed = defaultdict(list)
     for folder, spill in spills:
         file = str(folder / "fetches")
-        for feed_id, place, offset, size, source in spill.fetches:
-            placed[feed_id].append((place, Piece(file, offset, size), source))
-    feeds = {}
-    for feed_id, found in placed.items():
-        _, pieces, sources = zip(*sorted(found), strict=True)
-        if len(pieces) > 1 and any(sources):
-            fetches = map(decode_fetch, read_pieces(pieces))
-            refuse_namesakes(zip((source or "a feed" for source in sources), fetches, strict=True))
-        feeds[feed_id] = list(pieces)
-    return feeds
+        for feed_id, place, offset, size in spill.fetches:
+            placed[feed_id].append((place, Piece(file, offset, size)))
+    return {feed_id: [piece for _, piece in sorted(found)] for feed_id, found in placed.items()}
 
 
 def read_pieces(pieces: Iterable[Piece]) -> Iterator[bytes]:
-    for piece in pieces:
-        with Path(piece.file).open("rb", buffering=0) as file:
-            file.seek(piece.offset)
-            yield file.read(piece.size)
+    for name, in_file in groupby(pieces, attrgetter("file")):
+        with open(name, "rb", buffering=0) as file:  # noqa: PTH123 (a Path takes longer than a small piece)
+            for piece in in_file:
+                file.seek(piece.offset)
+                yield file.read(piece.size)
+
+
+def _encode(fetch: Fetch) -> bytes:
+    try:
+        return msgspec.msgpack.encode(fetch)
+    except UnicodeEncodeError as error:
+        near = error.object[max(0, error.start - 20) : error.end + 20]
+        raise InputError(ascii(fetch.feed_id), f"holds half of a surrogate pair, in {near!a}") from None
 
 
 def _parse(task: ReadTask) -> Iterator[Parsed]:
     for place, path in task.files:
-        for number, record in islice(enumerate(read_records(path)), task.share, None, task.shares):
-            if isinstance(record, Skipped):
-                yield place, number, record
-                continue
-            for item in parse_with_losses(record):
-                if isinstance(item, Fetch) and is_document(item):
-                    yield place, number, Document(item, record.place)
-                else:
-                    yield place, number, item
+        for number, found in read_file(path, task.columns, task.share, task.shares):
+            yield place, number, found

@@ -111,8 +111,3 @@ def _looks_random(value: str) -> bool:
     value = unquote(value)
     changes = len(_CHANGE_OF_CLASS.findall(value))
     return len(value) >= 8 and (changes >= max(3, len(value) / 5) or bool(_LONG_CODE.search(value)))
-
-
-def tokens_in(url: str) -> list[str]:
-    """The query parameters, as `name=value`, that `without_credentials` takes out."""
-    return [f"{name}={value}" for name, value in _PAIR.findall(url) if _is_secret(name, value)]

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import json
 import os
 import re
 import tarfile
@@ -10,9 +9,12 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
-from feedstill.formats.compression import DAMAGE, chunks_of, decompress, is_compressed, stream_of
+from w3lib.encoding import read_bom
+
+from feedstill.formats.compression import chunks_of, decompress, is_compressed, stream_of
+from feedstill.formats.records import ARCHIVE_DAMAGE, PIPE, InputFile
 from feedstill.formats.roots import HEAD_BYTES
 from feedstill.model.feed import Skipped
 from feedstill.support.errors import InputError, PathArg
@@ -21,19 +23,14 @@ MAX_WRAPPINGS = 5
 """Archives and compression around one file; a .tar.gz counts as two."""
 
 STANDARD_INPUT = Path("-")
-ARCHIVE_DAMAGE = (*DAMAGE, tarfile.TarError, zipfile.BadZipFile)
 
 _JSON_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\{.*\}[ \t\r]*+\n")
 _INDEX_MARK = "feedstill.lock"
 _CLUTTER = re.compile(r"\.[^.]|__MACOSX$|Thumbs\.db$|desktop\.ini$|(?:permalinks|homepages)-\d+(?:\.\w+)?$")
 
 
-class Member(NamedTuple):
-    """One unpacked file. It can be read only until the next is asked for."""
-
-    source: str
-    head: bytes
-    rest: Iterator[bytes]
+class InFolder(Path):
+    """A file that the user did not name, but that lay in a folder that they did."""
 
 
 def list_files(inputs: PathArg | Iterable[PathArg]) -> list[Path]:
@@ -47,8 +44,11 @@ def list_files(inputs: PathArg | Iterable[PathArg]) -> list[Path]:
             raise InputError(path, "there is no such file or folder")
         if (path / _INDEX_MARK).exists():
             raise InputError(path, "is an index, not a folder of feeds; name an index with --index")
-        for file in _walk(path, set()) if path.is_dir() else [path]:
-            files.setdefault(os.path.abspath(file), file)  # noqa: PTH100
+        if path.is_dir():
+            for file in _walk(InFolder(path), set()):
+                files.setdefault(os.path.abspath(file), file)  # noqa: PTH100
+        else:
+            files[os.path.abspath(path)] = path  # noqa: PTH100
     return list(files.values())
 
 
@@ -70,7 +70,7 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
             yield folder / child.name
 
 
-def unpack(stream: io.BufferedIOBase, source: str, depth: int = 0) -> Iterator[Member | Skipped]:
+def unpack(stream: io.BufferedIOBase, source: str, depth: int = 0) -> Iterator[InputFile | Skipped]:
     """The files inside a stream, which may be just itself. UTF-16 comes out as UTF-8."""
     rest = chunks_of(stream)
     head, rest = _read_head(rest)
@@ -84,11 +84,15 @@ def unpack(stream: io.BufferedIOBase, source: str, depth: int = 0) -> Iterator[M
         yield from _unzip(stream, source, depth + 1)
     elif head.startswith(b"PK\3\4"):
         yield Skipped(source, "is a zip archive inside a stream or another archive; unpack it first")
-    elif not (encoding := json.detect_encoding(head)).startswith("utf-8"):
-        texts = codecs.iterdecode(chain([head], rest), encoding, "replace")
-        yield Member(source, *_read_head(text.encode() for text in texts))
+    elif (mark := read_bom(head))[0] is not None:
+        encoding, bom = mark
+        chunks = chain([head[len(bom) :]], rest)
+        if encoding != "utf-8":
+            chunks = chain(text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
+        yield InputFile(source, *_read_head(chunks), label="utf-8")
     else:
-        yield Member(source, head.removeprefix(codecs.BOM_UTF8), rest)
+        is_on_disk = depth == 0 and source != PIPE
+        yield InputFile(source, head, rest, on_disk=getattr(stream, "name", None) if is_on_disk else None)
 
 
 def _read_head(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
@@ -111,7 +115,7 @@ def _failing(error: Exception) -> Iterator[bytes]:
     raise error
 
 
-def _untar(stream: io.BufferedReader, source: str, depth: int) -> Iterator[Member | Skipped]:
+def _untar(stream: io.BufferedReader, source: str, depth: int) -> Iterator[InputFile | Skipped]:
     with tarfile.open(fileobj=stream, mode="r|", errors="replace") as archive:
         while (member := archive.next()) is not None:
             archive.members.clear()  # type: ignore[attr-defined]  # It would remember every member.
@@ -121,7 +125,7 @@ def _untar(stream: io.BufferedReader, source: str, depth: int) -> Iterator[Membe
                 yield from unpack(stream_of(chunks_of(contents)), f"{source}/{name}", depth)
 
 
-def _unzip(stream: io.BufferedIOBase, source: str, depth: int) -> Iterator[Member | Skipped]:
+def _unzip(stream: io.BufferedIOBase, source: str, depth: int) -> Iterator[InputFile | Skipped]:
     with zipfile.ZipFile(stream) as archive:
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             if member.is_dir() or _is_clutter(member.filename):

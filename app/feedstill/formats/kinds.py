@@ -1,75 +1,64 @@
-"""What a file holds. Its content decides; its name and neighbours only tell a document from a stray."""
+"""The table of input formats. A file's content decides; its name and neighbours only tell a stray."""
 
-import os
 import re
-from collections.abc import Callable
-from contextlib import suppress
-from functools import lru_cache
-from pathlib import Path, PurePath
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
-from feedstill.formats.bundles import FIRST_RECORD
-from feedstill.formats.compression import DAMAGE, open_binary
-from feedstill.formats.containers import Member
-from feedstill.formats.documents.json_documents import is_json_feed
-from feedstill.formats.records import Kind
-from feedstill.formats.roots import FEED_ROOTS, HEAD_BYTES, find_root, why_not_a_feed
-from feedstill.formats.text import decode
+from feedstill.formats.documents import frames, json_documents, marked_up, tables
+from feedstill.formats.feeds import bundles, files
+from feedstill.formats.records import InputFile, Record
+from feedstill.formats.roots import why_not_a_feed
 from feedstill.model.feed import Skipped
 
-_GLANCE_BYTES = 4000
-_NEIGHBOURS_LOOKED_AT = 20
-_PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-DOCUMENT_SUFFIXES = (".txt", *_PAGE_SUFFIXES)
 _FEED_SUFFIXES = (".xml", ".rss", ".atom", ".rdf", ".json")
-_NOTE_NAME = re.compile(r"(?:.*[-_])?(?:readme|licen[cs]e|copying)\.txt", re.I)
+_NOTE = re.compile(r"(?:.*[-_])?(?:readme|licen[cs]e|copying)\.txt", re.I)
+_EXPERIMENT = re.compile(r"queries\.jsonl|(?:queries|topics|qrels)(?:[-_.].*)?\.(?:csv|tsv|parquet)", re.I)
 
 
-def kind_of(member: Member, name: PurePath, is_among_feeds: Callable[[], bool]) -> Kind | Skipped:
-    """For a file that is not JSON lines."""
-    if _is_trec(member.head):
-        return "trec"
-    text, suffix = member.head[:HEAD_BYTES].decode(errors="replace").lstrip(), name.suffix.lower()
-    if re.match(r'\{\s*+["}]|\[\s*+\{', text):
-        return "feed" if is_json_feed(member.head) else "json"
-    root = None if suffix == ".txt" and not text.startswith("<") else find_root(text)
-    kind = root.kind if root else ""
-    if kind in FEED_ROOTS:
-        return "feed"
-    if kind == "newsitem":
-        return "newsitem"
-    if not text or kind in ("opml", "mediawiki") or (kind == "html" and suffix in _FEED_SUFFIXES):
-        return Skipped(member.source, why_not_a_feed(text))
-    if "\0" in text[:1000] or not (kind or suffix in DOCUMENT_SUFFIXES):
-        return Skipped(member.source, "is not a feed, a bundle or a document in a known format")
-    if _NOTE_NAME.fullmatch(name.name):
-        return Skipped(member.source, "is a note about the other files; to index it, give it another name")
-    if suffix not in _PAGE_SUFFIXES and is_among_feeds():
-        advice = "to index it as a document, move it to a folder without feeds"
-        return Skipped(member.source, f"{why_not_a_feed(text)}; {advice}")
-    return "html" if kind or suffix != ".txt" else "text"
+class Format(NamedTuple):
+    recognises: Callable[[InputFile], bool]
+    cut: Callable[[InputFile], Iterable[Record | Skipped]]
+    """Quick, since every process that shares a file cuts all of it. Each record brings its own parser."""
+    may_be_stray: bool = False
+    """In a folder of feeds it is more likely a note or a failed download than a document."""
 
 
-def is_feed(head: bytes) -> bool:
-    """Whether a file starts like a feed or a bundle of feeds."""
-    root = find_root(decode(head[:_GLANCE_BYTES]))
-    return root.kind in FEED_ROOTS if root else is_json_feed(head[:_GLANCE_BYTES])
+FORMATS = (
+    Format(frames.is_parquet, frames.cut_parquet),
+    Format(json_documents.is_json_lines, json_documents.cut_lines),
+    Format(tables.is_table, tables.cut_table, may_be_stray=True),
+    Format(bundles.is_trec, bundles.cut_records),
+    Format(json_documents.is_json, json_documents.cut_value),
+    Format(files.is_xml_feed, files.cut_feed_file),
+    Format(marked_up.is_newsitem, marked_up.cut_newsitems),
+    Format(marked_up.is_named_page, marked_up.cut_page),
+    Format(marked_up.is_page, marked_up.cut_page, may_be_stray=True),
+    Format(marked_up.is_plain_text, marked_up.cut_plain_text, may_be_stray=True),
+)
+"""The first that recognises a file reads it."""
 
 
-def holds_feeds(folder: Path) -> bool:
-    """Judged by an even sample of its files."""
-    return _held_feeds(folder.absolute(), folder.stat().st_mtime_ns)
+def cut(file: InputFile) -> Iterable[Record | Skipped]:
+    found = next((each for each in FORMATS if each.recognises(file)), None)
+    if found is None:
+        is_known = file.root or not file.start
+        unknown = "is not a feed, a bundle or a document in a known format"
+        return [Skipped(file.source, why_not_a_feed(file.start) if is_known else unknown)]
+    reason = _why_left_out(file, found)
+    return [Skipped(file.source, reason)] if reason else found.cut(file)
 
 
-@lru_cache(maxsize=16)
-def _held_feeds(folder: Path, _changed: int) -> bool:
-    files = sorted(child.path for child in os.scandir(folder) if child.is_file())
-    for file in files[:: len(files) // _NEIGHBOURS_LOOKED_AT + 1]:
-        with suppress(*DAMAGE), open_binary(file) as stream:
-            if is_feed(stream.read(_GLANCE_BYTES)):
-                return True
-    return False
-
-
-def _is_trec(head: bytes) -> bool:
-    first = FIRST_RECORD.search(head, 0, _GLANCE_BYTES)
-    return first is not None and find_root(head[: first.start()].decode(errors="replace")) is None
+def _why_left_out(file: InputFile, found: Format) -> str:
+    if found.recognises is marked_up.is_page and file.suffix in _FEED_SUFFIXES:
+        return why_not_a_feed(file.start)
+    if file.is_named and (file.suffix or not found.may_be_stray):
+        return ""
+    advice = "to index it, name the file itself"
+    if _NOTE.fullmatch(file.name.name):
+        return f"is a note about the other files; {advice}"
+    if _EXPERIMENT.fullmatch(file.name.name) or file.path.parent.name == "qrels":
+        return f"holds topics or judgments, to go by its name; {advice}"
+    if found.may_be_stray and file.is_among_feeds():
+        advice = advice if file.suffix else "to index it, move it to a folder without feeds"
+        return f"{why_not_a_feed(file.start)}; {advice}"
+    return ""

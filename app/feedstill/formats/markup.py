@@ -5,6 +5,7 @@ Patterns do the work, as they are several times faster than building a tree. Eac
 
 import html
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 REFERENCE = (
@@ -66,10 +67,13 @@ def html_to_text(markup: str) -> str:
     return tidy(_unescape(markup) if "&" in markup else markup)
 
 
-def image_texts(markup: str) -> list[str]:
-    """The alt and title text of its images."""
-    tags = " ".join(_IMAGE.findall(markup)) if "<i" in markup or "<I" in markup else ""
-    return [text for found in _IMAGE_TEXT.findall(tags) if (text := title_to_text("".join(found)))]
+def image_text(markups: Iterable[str], title: str) -> str:
+    """The alt and title texts of their images, each once. Many merely repeat the `title`."""
+    tags = [tag for markup in markups for tag in _IMAGE.findall(markup)]
+    if not tags:
+        return ""
+    texts = dict.fromkeys(title_to_text("".join(found)) for found in _IMAGE_TEXT.findall(" ".join(tags)))
+    return " ".join(text for text in texts if text and text != title)
 
 
 def title_to_text(title: str) -> str:

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from feedstill.corpus.spill import write_spill
-from feedstill.formats.containers import STANDARD_INPUT
-from feedstill.formats.sources import find_files
+from feedstill.formats.containers import STANDARD_INPUT, list_files
 from feedstill.index.manifest import read_feed_manifest
 from feedstill.index.storage import folder_name
 from feedstill.index.writer import BuildReport, open_writer, with_settings
@@ -31,7 +30,7 @@ def build_index(
 
     Settings left as None are the existing index's or the defaults. An interrupted build resumes.
     """
-    found = find_files(inputs)
+    found = list_files(inputs)
     if STANDARD_INPUT in found:
         raise FeedstillError("an index is built from files, not from standard input; save it to a file first")
     files = sorted({path.absolute() if cluster else path for path in found}, key=_natural_order)

@@ -1,32 +1,23 @@
-"""Documents as JSON lines. A malformed line is an error, since a program wrote it and can write it again."""
+"""Documents in JSON. A malformed one is an error, since a program wrote it and can write it again."""
 
 import re
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 from msgspec.structs import astuple
 
 from feedstill.formats.addresses import without_credentials
-from feedstill.formats.compression import describe_damage, stream_of
-from feedstill.formats.containers import ARCHIVE_DAMAGE
-from feedstill.formats.dates import from_number, parse_date
-from feedstill.formats.documents.marked_up import document
+from feedstill.formats.documents.columns import NO_COLUMNS, Columns, Layout, RowError
+from feedstill.formats.documents.lines import text_blocks
+from feedstill.formats.feeds.files import parse_feed_file
 from feedstill.formats.markup import tidy
-from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Record
-from feedstill.formats.text import decode
-from feedstill.model.feed import Entry, Fetch
+from feedstill.formats.nesting import TOO_DEEP, is_too_deep
+from feedstill.formats.records import InputFile, Record
+from feedstill.model.feed import Entry, Fetch, Skipped
 from feedstill.support.errors import InputError
 
-MAX_BLANK_LINES = 1_000_000
-"""In a row. A small compressed file can hold billions."""
-
-_ALIASES = {
-    **dict.fromkeys(("_id", "docid", "doc_id", "docno"), "id"),
-    **dict.fromkeys(("content", "body"), "contents"),
-}
 _ID_KEY = re.compile(rb'"(?:_?id|doc_?id|docno)"\s*+:', re.I)
 _TEXT_KEY = re.compile(rb'"(?:contents?|text|body|entries)"\s*+:', re.I)
 _DOCUMENT_START = re.compile(rb'\s*+\{ ?"id" ?:')
@@ -35,31 +26,39 @@ _ITEMS_KEY = re.compile(rb'"items"\s*+:\s*+\[')
 _LONE_SURROGATE = re.compile(rb"\\ud[89ab]\w\w(?!\\ud[c-f])", re.I)
 _EXAMPLE = 'a line looks like {"id": "a1", "contents": "the text"}'
 
-
-class _Line(msgspec.Struct, gc=False):
-    id: str | int | None = None
-    contents: str | None = None
-    text: str | None = None
-    title: str | None = None
-    date: str | float | None = None
-    # Other programs use these names for other things, so any type is let through.
-    published: Any = None
-    url: Any = None
-    link: Any = None
-    description: Any = None
-    entries: tuple[Entry, ...] | None = None
+_decode_fields = msgspec.json.Decoder(dict[str, Any]).decode
 
 
-_decode_line = msgspec.json.Decoder(_Line).decode
+class _IndexedFeed(msgspec.Struct):
+    """A line of an index's own record."""
+
+    id: str | int
+    entries: tuple[Entry, ...] = ()
+    title: str = ""
+    description: str = ""
+    link: str = ""
+    url: str = ""
+    categories: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()
+    as_of: int | None = None
+    revision: int | None = None
+
+
+_FIELDS_OF_A_FEED = {*_IndexedFeed.__struct_fields__, "files", "outdated", "expired"}
+"""One without entries has no `entries` field."""
+
+
+def is_json(file: InputFile) -> bool:
+    return bool(re.match(r'\{\s*+["}]|\[\s*+\{', file.start))
 
 
 def is_json_feed(text: bytes) -> bool:
     return bool(_FEED_VERSION.search(text) or (_ITEMS_KEY.search(text) and not _TEXT_KEY.search(text)))
 
 
-def is_json_lines(head: bytes) -> bool:
-    """Whether a file that starts so has a document on each line, rather than being one JSON value."""
-    first, _, rest = head.lstrip().partition(b"\n")
+def is_json_lines(file: InputFile) -> bool:
+    """Whether it has a document on each line, rather than being one JSON value."""
+    first, _, rest = file.head.lstrip().partition(b"\n")
     if not first.startswith(b"{"):  # If documents follow, this line is a fault to be named.
         return not first.startswith((b"<", b"[")) and bool(_DOCUMENT_START.match(rest))
     if is_json_feed(first):
@@ -67,89 +66,106 @@ def is_json_lines(head: bytes) -> bool:
     if first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{"):
         return True
     is_continued = first.rstrip().endswith((b",", b"[", b"{")) and rest.lstrip().startswith(b'"')
-    return not is_continued and bool(_ID_KEY.search(first) or _TEXT_KEY.search(first))
+    return not is_continued and _has_a_key(first, file.columns)
 
 
-def cut_lines(head: bytes, rest: Iterator[bytes], source: str) -> Iterator[Record]:
-    chunks: Iterator[bytes] = chain([head], rest)
-    if b"}\r{" in head:  # Lines end as on an old Macintosh.
-        chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
-    lines = iter(partial(stream_of(chunks).readline, MAX_RECORD_BYTES + 1), b"")
-    last_filled = 0
+def cut_lines(file: InputFile) -> Iterator[Record | Skipped]:
+    notes: list[Skipped] = []
+    for number, text in text_blocks(file, notes):
+        yield Record(file, text.encode(), _parse_lines, number)
+    yield from notes
+
+
+def cut_value(file: InputFile) -> Iterator[Record | Skipped]:
+    """A file that is one JSON object or array: a feed, a document or a list of documents."""
+    is_feed = is_json_feed(file.head)
+    return file.whole(parse_feed_file if is_feed else _parse_value, even_if_damaged=is_feed)
+
+
+def parse_document(json: bytes, columns: Columns) -> Fetch:
+    """A document or, from the record of an index, a whole feed. Raises RowError."""
+    if is_too_deep(json):
+        raise RowError(TOO_DEEP)
     try:
-        for number, line in enumerate(lines, 1):
-            if len(line) > MAX_RECORD_BYTES:
-                raise InputError(source, TOO_LARGE, number)
-            if not line.isspace():
-                last_filled = number
-                yield Record(source, line, "json", number)
-            elif number - last_filled > MAX_BLANK_LINES:
-                raise InputError(source, f"has over {MAX_BLANK_LINES:,} blank lines in a row", number)
-    except ARCHIVE_DAMAGE as error:
-        raise InputError(source, describe_damage(error)) from None
+        fields = _decode_fields(json)
+        if "entries" in fields or ("revision" in fields and fields.keys() <= _FIELDS_OF_A_FEED):
+            return _indexed_feed(msgspec.convert(fields, _IndexedFeed))
+    except msgspec.ValidationError as error:
+        problem = re.sub(r"(.*) - at `\$\.(.*)`", r'the field "\2" is wrong: \1', str(error))
+        raise RowError(f"{problem}; {_EXAMPLE}") from None
+    except ValueError as error:
+        is_half = "surrogate" in str(error) or _LONE_SURROGATE.search(json)
+        cause = "it holds half of a surrogate pair" if is_half else error
+        raise RowError(f"is not valid JSON ({cause}); {_EXAMPLE}") from None
+    return _layout(tuple(fields), columns).document(tuple(fields.values()))
 
 
-def cut_value(body: bytes, source: str) -> list[Record]:
-    """The documents in a file that is one JSON object or array; none if it holds something else."""
-    if not (_ID_KEY.search(body) and _TEXT_KEY.search(body)):
-        return []
-    if body.lstrip().startswith(b"{"):
-        return [Record(source, body, "json")]
+def _parse_lines(record: Record) -> Iterator[Fetch]:
+    for number, line in enumerate(record.body.split(b"\n"), record.line or 1):
+        if line and not line.isspace():
+            try:
+                yield parse_document(line, record.file.columns)
+            except RowError as error:
+                raise InputError(record.file.source, str(error), number) from None
+
+
+def _parse_value(record: Record) -> Iterator[Fetch | Skipped]:
+    file = record.file
+    if is_json_feed(record.body):
+        yield from parse_feed_file(record)
+        return
+    if not (_ID_KEY.search(record.body) and _TEXT_KEY.search(record.body)) and file.columns == NO_COLUMNS:
+        yield Skipped(file.source, 'is JSON, but neither a JSON Feed nor documents with "id" and "contents"')
+        return
+    text, notes = file.decode(record.body)
+    body = text.lstrip().encode()
+    yield from notes
+    if is_too_deep(body):
+        raise InputError(file.source, TOO_DEEP)
     try:
-        values = msgspec.json.decode(decode(body), type=list[msgspec.Raw])
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(source, f"is not a valid JSON array of documents: {error}") from None
-    return [
-        Record(f"{source}, item {number}", bytes(value), "json") for number, value in enumerate(values, 1)
-    ]
+        values = [body] if body.startswith(b"{") else msgspec.json.decode(body, type=list[msgspec.Raw])
+    except msgspec.DecodeError as error:
+        raise InputError(file.source, f"is not a valid JSON array of documents: {error}") from None
+    for number, value in enumerate(values, 1):
+        try:
+            yield parse_document(bytes(value), file.columns)
+        except RowError as error:
+            raise InputError(file.source + f", item {number}" * (value is not body), str(error)) from None
 
 
-def parse_line(record: Record) -> Fetch:
-    """A document or, from the JSONL of an index, a whole feed."""
-    try:
-        line = _decode_line(record.body)
-    except ValueError, RecursionError:
-        line = _decode_slowly(record)
-    if line.id is None or (line.contents is None and line.text is None and line.entries is None):
-        line = _decode_slowly(record)
-    doc_id = "" if line.id is None else tidy(str(line.id))
-    if not doc_id:
-        raise _fault(record, 'the field "id" is missing or empty')
-    title = tidy(line.title) if line.title else ""
-    if line.entries is not None:
-        entries = tuple(Entry(*map(_without_nuls, astuple(entry))) for entry in line.entries)
-        link, url = (without_credentials(_optional(address)) for address in (line.link, line.url))
-        return Fetch(doc_id, entries, title, _optional(line.description), link, url)
-    text = line.contents or (line.contents if line.text is None else line.text)
-    if text is None:
-        raise _fault(record, 'the field "contents" (or "text") is missing')
-    date = line.date or _optional(line.published)
-    published = parse_date(date) if isinstance(date, str) else from_number(date)
-    return document(doc_id, _without_nuls(text), title, published, _optional(line.url or line.link))
+def _has_a_key(line: bytes, columns: Columns) -> bool:
+    return bool(
+        _ID_KEY.search(line) or _TEXT_KEY.search(line) or (columns.id and line.rstrip().endswith(b"}"))
+    )
 
 
-def _optional(value: object) -> str:
-    return tidy(value) if isinstance(value, str) else ""
+@lru_cache(maxsize=256)
+def _layout(fields: tuple[str, ...], columns: Columns) -> Layout:
+    return Layout(fields, columns, is_table=False)
+
+
+def _indexed_feed(feed: _IndexedFeed) -> Fetch:
+    if not (feed_id := tidy(str(feed.id))):
+        raise RowError('the field "id" is empty')
+    entries = tuple(Entry(*map(_without_nuls, astuple(entry))) for entry in feed.entries)
+    link, url = (without_credentials(tidy(address)) for address in (feed.link, feed.url))
+    # An index keeps no more of a group of documents than its name.
+    is_group = feed.revision is not None and bool(entries) and not (feed.title or link or url or feed.as_of)
+    return Fetch(
+        feed_id,
+        entries,
+        tidy(feed.title),
+        tidy(feed.description),
+        link,
+        url,
+        feed.as_of,
+        _without_nuls(feed.categories),
+        _without_nuls(feed.authors),
+        is_group and len({entry.guid for entry in entries} - {""}) == len(entries),
+    )
 
 
 def _without_nuls(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_without_nuls, value))
     return value.replace("\0", " ") if isinstance(value, str) else value
-
-
-def _decode_slowly(record: Record) -> _Line:
-    """Allows other encodings and other spellings of the fields, and says what is wrong."""
-    try:
-        fields = msgspec.json.decode(decode(record.body), type=dict[str, Any])
-        lowered = {name.strip().lower(): value for name, value in fields.items()}
-        aliased = {_ALIASES[name]: value for name, value in lowered.items() if name in _ALIASES}
-        return msgspec.convert(aliased | lowered, _Line)
-    except msgspec.ValidationError as error:
-        problem = re.sub(r"(.*) - at `\$\.(.*)`", r'the field "\2" is wrong: \1', str(error))
-    except (ValueError, RecursionError) as error:
-        is_half = "surrogate" in str(error) or _LONE_SURROGATE.search(record.body)
-        problem = f"is not valid JSON ({'it holds half of a surrogate pair' if is_half else error})"
-    raise _fault(record, problem)
-
-
-def _fault(record: Record, problem: str) -> InputError:
-    return InputError(record.source, f"{problem}; {_EXAMPLE}", record.line)

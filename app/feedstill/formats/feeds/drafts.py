@@ -11,7 +11,7 @@ from msgspec import Struct
 from feedstill.formats.addresses import secrets_in, text_without_credentials, without_credentials
 from feedstill.formats.dates import parse_date
 from feedstill.formats.feeds.ids import derive_feed_id
-from feedstill.formats.markup import html_to_text, image_texts, tidy, title_to_text
+from feedstill.formats.markup import html_to_text, image_text, tidy, title_to_text
 from feedstill.model.feed import Entry, Fetch
 
 type Marked = tuple[str, Callable[[str], str]]
@@ -89,7 +89,7 @@ def _to_entry(draft: Draft, base: str, secrets: Collection[str]) -> Entry:
         base = _absolute(draft.base, base)
     link = draft.link and without_credentials(_absolute(tidy(draft.link), base), secrets)
     enclosure = draft.enclosure and without_credentials(_absolute(tidy(draft.enclosure), base), secrets)
-    images = _image_text(draft.texts, title) if draft.texts else ""
+    images = image_text([each for each, to_text in draft.texts if to_text is html_to_text], title)
     return Entry(
         without_credentials(tidy(draft.guid), secrets),
         link or enclosure,
@@ -113,11 +113,6 @@ def _fullest(texts: tuple[Marked, ...]) -> str:
         if len(written) > len(fullest) and len(text := to_text(written)) > len(fullest):
             fullest = text
     return fullest
-
-
-def _image_text(texts: tuple[Marked, ...], title: str) -> str:
-    found = [text for written, to_text in texts if to_text is html_to_text for text in image_texts(written)]
-    return " ".join(text for text in dict.fromkeys(found) if text != title) if found else ""
 
 
 @lru_cache(maxsize=1024)

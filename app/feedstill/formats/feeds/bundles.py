@@ -1,25 +1,25 @@
 """TREC's files of <DOC> records: Blogs06 bundles, where each is one fetch of a feed, and plain documents."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from feedstill.formats.charsets import decode_download
 from feedstill.formats.compression import DAMAGE
 from feedstill.formats.dates import parse_date
 from feedstill.formats.documents.marked_up import parse_html, parse_trec_text
 from feedstill.formats.feeds.parsing import parse_feed
 from feedstill.formats.markup import tidy, title_to_text
-from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, Record
+from feedstill.formats.records import MAX_RECORD_BYTES, TOO_LARGE, InputFile, Record
 from feedstill.formats.roots import FEED_ROOTS, find_root
-from feedstill.formats.text import decode
+from feedstill.formats.text import decode, label_of
 from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import InputError
 
 MAX_DISCARDED_BYTES = 512 << 20
 """How far the end of an oversized record is sought before the rest of its file is given up."""
 
-FIRST_RECORD = re.compile(rb"(?:\A|\n)[ \t]*+<(DOC|doc|Doc)(?:>\s*+<\w| (?i:id)=)")
+_FIRST_RECORD = re.compile(rb"(?:\A|\n)[ \t]*+<(DOC|doc|Doc)(?:>\s*+<\w| (?i:id)=)")
 
+_FIRST_RECORD_WITHIN_BYTES = 4000
 _LOOKAHEAD_BYTES = 1 << 14
 _FEED_HEADER = rb">\s*+(?i:(?:<\w++>[^<]{0,4000}+</\w++>\s*+){0,12}<(?:FEEDNO|FEEDURL|DOCHDR|PERMALINKS)>)"
 _DOCUMENT_HEADER = rb"(?:>\s*+<\w| (?i:id)=)"
@@ -31,18 +31,25 @@ _HEADER_TAG = re.compile(
 _CDATA_MARK = re.compile(rb"<!\[CDATA\[|\]\]>")
 
 
-def holds_pages(head: bytes) -> bool:
+def is_trec(file: InputFile) -> bool:
+    first = _FIRST_RECORD.search(file.head, 0, _FIRST_RECORD_WITHIN_BYTES)
+    return first is not None and find_root(file.head[: first.start()].decode(errors="replace")) is None
+
+
+def _holds_pages(head: bytes) -> bool:
     """Whether a file is one of the permalinks or homepages files that lie beside Blogs06's feeds."""
-    start = FIRST_RECORD.search(head)
+    start = _FIRST_RECORD.search(head)
     tags = _split(head[start.start() :])[0] if start else {}
     return "PERMALINK" in tags or ("BLOGHPNO" in tags and not tags.keys() & {"FEEDNO", "FEEDURL"})
 
 
-def cut_records(
-    head: bytes, chunks: Iterator[bytes], source: str, fetched: int | None
-) -> Iterator[Record | Skipped]:
+def cut_records(file: InputFile) -> Iterator[Record | Skipped]:
     """A record ends where the header of the next begins, so its body may mention <DOC> and </DOC>."""
-    first = FIRST_RECORD.search(head)
+    head, chunks, source = file.head, file.rest, file.source
+    if _holds_pages(head):
+        yield Skipped(source, "holds Blogs06 permalinks or homepages, which are not feeds")
+        return
+    first = _FIRST_RECORD.search(head)
     assert first is not None
     opening = b"<" + first[1]
     is_bundle = re.compile(opening + _FEED_HEADER).match(head, first.start(1) - 1)
@@ -55,7 +62,7 @@ def cut_records(
         nonlocal line, discarded
         body = bytes(memoryview(buffer)[:end])
         del buffer[:end]
-        record = Record(source, body, "trec", line, fetched=fetched)
+        record = Record(file, body, _parse_record, line)
         is_too_large = discarded or len(body) > MAX_RECORD_BYTES
         line, discarded = line + body.count(b"\n"), 0
         return Skipped(record.place, TOO_LARGE) if is_too_large else record
@@ -97,21 +104,30 @@ def _is_quoted(buffer: bytearray, position: int) -> bool:
     return mark is not None and mark[0] == b"]]>"
 
 
-def parse_trec_record(record: Record, on_loss: Callable[[Skipped], object]) -> Fetch:
+def _parse_record(record: Record) -> list[Fetch | Skipped]:
+    notes: list[Skipped] = []
+    try:
+        return [_parse(record, notes), *notes]
+    except InputError as error:
+        return [Skipped(record.place, error.problem)]
+
+
+def _parse(record: Record, notes: list[Skipped]) -> Fetch:
     tags, body = _split(record.body)
     if not tags.keys() & {"FEEDNO", "FEEDURL", "DOCHDR"}:
-        return parse_trec_text(decode_download(record.body), record.place)
+        text, notes[:] = record.file.decode(record.body)
+        return parse_trec_text(text, record.place)
     http = tags.get("DOCHDR", "")
     first_word = http.split(maxsplit=1)[0] if http else ""
     url = title_to_text(tags.get("FEEDURL", "")) or (first_word if "://" in first_word else "")
-    content_type = _http_header(http, "content-type")
-    feed_id = tidy(tags.get("FEEDNO", ""))
+    content_type = f"charset={record.file.label}" if record.file.label else _http_header(http, "content-type")
     if not tags.keys() & {"FEEDNO", "FEEDURL"} and tags.get("DOCNO"):
-        page = decode_download(body, content_type)
-        root = find_root(page)
+        root = find_root(decode(body))
         if root is None or root.kind not in FEED_ROOTS:
+            page, notes[:] = record.file.decode(body, label_of(body, content_type))
             return parse_html(page, tidy(tags["DOCNO"]), url)
-    fetched = parse_date(tags.get("DATE_XML", "")) or parse_date(_http_header(http, "date")) or record.fetched
+    feed_id = tidy(tags.get("FEEDNO", ""))
+    fetched = parse_date(tags.get("DATE_XML", "")) or parse_date(_http_header(http, "date"))
     name = feed_id or "the record"
     try:
         return parse_feed(
@@ -120,8 +136,8 @@ def parse_trec_record(record: Record, on_loss: Callable[[Skipped], object]) -> F
             feed_id=feed_id,
             url=url,
             content_type=content_type,
-            fetched=fetched,
-            on_loss=lambda loss: on_loss(Skipped(loss.source, f"{name} {loss.reason}")),
+            fetched=fetched or record.file.day,
+            on_loss=lambda loss: notes.append(Skipped(loss.source, f"{name} {loss.reason}")),
         )
     except InputError as error:
         raise InputError(error.source, f"{name} {error.problem}") from None
