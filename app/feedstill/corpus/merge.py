@@ -77,9 +77,11 @@ class _Merging:
                 register.put(number, _edited(old, item, time, position))
         if new:
             self._add_new(items, new, time)
+        if fetch.alias:
+            self._feed = replace(feed, alias=fetch.alias)
         if not _is_before(time, feed.as_of):
             self._feed = replace(
-                feed,
+                self._feed,
                 title=fetch.title,
                 description=fetch.description,
                 link=fetch.link,
@@ -116,7 +118,7 @@ class _Merging:
         ]
         if self._withdrawn:
             entries = [entry for entry in entries if entry.guid not in self._withdrawn]
-        if stored and not (edits or new or self._withdrawn):
+        if stored and not (edits or new) and len(entries) == len(before):
             # A feed that was only moved, or fetched again, is not worth writing anew.
             files = feed.files if _is_document(stored) else stored.files
             if replace(feed, as_of=stored.as_of, files=files) == stored:

@@ -5,14 +5,17 @@ made one entry of items that said the same. So these entries are recognised by l
 """
 
 import re
+from collections.abc import Callable
+from operator import attrgetter
 from time import gmtime
 
 from msgspec.structs import replace
 
-from feedstill.corpus.identity import Marks, Rule, dates_differ, guids_differ
+from feedstill.corpus.identity import Marks, Register, Rule, dates_differ, distinct, guids_differ
 from feedstill.corpus.records import StoredFeed
 from feedstill.formats.addresses import without_credentials
-from feedstill.model.feed import Entry
+from feedstill.formats.feeds.ids import derive_feed_id
+from feedstill.model.feed import Entry, Fetch
 
 _DAY = 86400
 _ASCII_WORD = re.compile(r"(?<!\S)[!-~]++(?!\S)")
@@ -48,6 +51,25 @@ def were_left_out(feed: StoredFeed, items: list[Entry]) -> list[Entry]:
         for item in items
         if (item.title, item.text) in said and (feed.as_of is None or (item.date or 0) <= feed.as_of)
     ]
+
+
+def is_continued_by(header: StoredFeed, fetch: Fetch, load: Callable[[str], StoredFeed]) -> bool:
+    """Whether a fetch whose id starts like an outdated feed's is that feed. `load` adds the entries."""
+    has_title = header.title == fetch.title
+    if has_title and header.url and _parameters(header.url) <= _parameters(fetch.url):
+        # Its id shows that format 1 dropped a parameter, or kept a secret.
+        id_now = derive_feed_id(url=header.url, is_claimed=True, link=header.link, title=header.title)
+        if id_now != header.id:
+            return True
+    if not (has_title or "&" in header.title or not header.title.isascii()):
+        return False
+    register = Register(load(header.id).entries, attrgetter("position"))
+    found = register.find(distinct(fetch.entries), LAST_RESORTS)
+    return 2 * found.count(None) < len(found)
+
+
+def _parameters(url: str) -> set[str]:
+    return set(re.split("[?&;]", url)[1:])
 
 
 def _could_be(old: Marks, new: Marks) -> bool:

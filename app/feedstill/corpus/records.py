@@ -33,6 +33,8 @@ class StoredFeed(msgspec.Struct, frozen=True, omit_defaults=True):
     authors: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     """The file that its newest fetch was, or those that a document has its id from."""
+    alias: str = ""
+    """The id that it would get today, if format 1 gave it another."""
     outdated: bool = False
     """Format 1 stored it, and it has not been read since."""
     entries: tuple[StoredEntry, ...] = ()

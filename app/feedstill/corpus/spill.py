@@ -38,6 +38,8 @@ type Parsed = tuple[int, int, Fetch | Skipped]
 class Spill(msgspec.Struct):
     fetches: list[tuple[str, int, int, int]] = []
     """Feed id, place among the inputs, offset and size."""
+    documents: list[tuple[str, str]] = []
+    """Feed id and document id."""
     entries: int = 0
     skipped: list[Skipped] = []
     troubled_files: list[int] = []
@@ -101,6 +103,8 @@ def write_spill(items: Iterable[Parsed], folder: Path) -> Spill:
                 else:
                     size = file.write(_encode(item))
                     spill.fetches.append((item.feed_id, file_number << 32 | number, offset, size))
+                    if item.holds_documents:
+                        spill.documents += [(item.feed_id, entry.guid) for entry in item.entries]
                     spill.entries += len(item.entries)
                     offset += size
         (scratch / "contents").write_bytes(msgspec.msgpack.encode(spill))

@@ -52,6 +52,8 @@ class Fetch(Struct, frozen=True, gc=False, omit_defaults=True):
     """Its entries are documents that named it in their `feed` field. Their guids are their ids."""
     withdrawn: tuple[str, ...] = ()
     """Ids of documents that have left the group for another."""
+    alias: str = ""
+    """The id that it was read with, if an index has it under another."""
     file: str = ""
     """Its absolute path, if it is a whole file: a feed, or a document that has the file's name for an id."""
 

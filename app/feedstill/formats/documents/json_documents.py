@@ -44,7 +44,7 @@ class _IndexedFeed(msgspec.Struct):
     revision: int | None = None
 
 
-_FIELDS_OF_A_FEED = {*_IndexedFeed.__struct_fields__, "files", "outdated", "expired"}
+_FIELDS_OF_A_FEED = {*_IndexedFeed.__struct_fields__, "files", "alias", "outdated", "expired"}
 """One without entries has no `entries` field."""
 
 

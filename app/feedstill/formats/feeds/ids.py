@@ -7,7 +7,7 @@ from hashlib import sha256
 from urllib.parse import quote
 
 from feedstill.formats.addresses import without_credentials
-from feedstill.model.feed import Entry
+from feedstill.model.feed import Entry, lines
 
 _MAX_ID_CHARS = 120
 _SITE = re.compile(r"(?:https?:|feed:)?//(?:www\.)?([^/?#]*?)(?::80|:443)?(?=[/?#]|$)([^#]*)", re.I)
@@ -46,12 +46,17 @@ def derive_feed_id(
                 name, _foreign_host(site, name) if is_doubtful else "", "" if is_whole else _slug(title)
             )
     if _PLACEHOLDER_HOST.match(site):
-        hosts = {_shortened(entry.link).partition("/")[0] for entry in entries if entry.link}
+        hosts = {_shortened(link).partition("/")[0] for link in map(_page, entries) if link}
         site = hosts.pop() if len(hosts) == 1 else ""
     if not (site or title) and entries:
         oldest = entries[-1]  # It is the part that changes least.
-        return _joined("untitled", _digest(oldest.guid or oldest.link or oldest.contents))
+        return _joined("untitled", _digest(oldest.guid or _page(oldest) or lines(oldest.title, oldest.text)))
     return _joined(site, _slug(title)) or "untitled"
+
+
+def _page(entry: Entry) -> str:
+    """An enclosure's host is seldom the site."""
+    return "" if entry.link == entry.enclosure else entry.link
 
 
 def _foreign_host(site: str, name: str) -> str:
