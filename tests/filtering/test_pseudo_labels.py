@@ -10,9 +10,9 @@ from feedstill.filtering import (
     plot_sweep,
     pseudo_label,
     rank_documents,
-    read_ranking,
     sweep_threshold,
 )
+from feedstill.formats.experiments.runs import read_ranking
 
 STORIES = {
     "1": "<p>The convict repeated 12 offences.</p><p>Offenders, offenders!</p>",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from feedstill import filtering
 from feedstill.cli import options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, print_json, print_table, say
 from feedstill.cli.tracking_options import plot_file
 from feedstill.support.errors import FeedstillError, InputError
@@ -47,11 +48,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
+def files(args: argparse.Namespace) -> Files:
+    return Files(writes=[args.scores, args.output, args.plot])
+
+
 def run(args: argparse.Namespace) -> None:
+    from feedstill.formats.experiments.runs import read_ranking
+
     has_rule = args.threshold is not None or args.top is not None
     _check(args, has_rule)
     judgments = _read_judgments(args.qrels, args.topic) if args.qrels else None
-    ranking = filtering.read_ranking(args.ranking, args.topic) if args.ranking else _rank(args)
+    ranking = read_ranking(args.ranking, args.topic) if args.ranking else _rank(args)
     if args.scores:
         filtering.write_scores(ranking, args.scores)
     report: dict[str, object] = dict.fromkeys(field.name for field in fields(filtering.Agreement))

@@ -7,23 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from feedstill.formats.experiments.runs import read_run
-from feedstill.formats.experiments.topic_ids import match_topics
-from feedstill.formats.rows import one_column, one_column_each, read_table
+from feedstill.formats.rows import one_column, one_column_each
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.feed import Skipped
 from feedstill.model.run import Ranking
 from feedstill.model.system import System
-from feedstill.support.errors import FeedstillError, InputError, PathArg
+from feedstill.support.errors import FeedstillError, PathArg
 from feedstill.support.files import replacing
-
-_LAYOUTS = (
-    "topic iteration document rank score tag",
-    "topic iteration document rank score",
-    "topic document rank score",
-    "topic document score",
-    "document score",
-)
 
 
 @dataclass(frozen=True)
@@ -120,25 +110,6 @@ def sweep_threshold(ranking: Ranking, judgments: Mapping[str, int]) -> list[tupl
         for above, score in enumerate(scores)
         if above and score < scores[above - 1]
     ]
-
-
-def read_ranking(path: PathArg, topic: str) -> Ranking:
-    """From rows of `docid score`, or the topic's rows of a TREC run."""
-    table = read_table(path, _LAYOUTS, unused=("iteration", "rank", "tag"))
-    if not table.lines:
-        raise InputError(path, "has no scores; a row looks like `73038 5.9`")
-    if "topic" in table.columns:
-        rankings = read_run(path).rankings
-        if not (matched := match_topics([topic], rankings)):
-            raise InputError(path, f"has no topic {topic}, only {', '.join(list(rankings)[:10])}")
-        return rankings[matched[topic]]
-    ids, scores = table.columns["document"], table.numbers("score")
-    first_rows: dict[str, int] = {}
-    for row, id in enumerate(ids):
-        if (first := first_rows.setdefault(id, row)) != row:
-            raise table.error(row, f"{id} is listed on line {table.lines[first]} too; remove one")
-    order = np.argsort(-scores, kind="stable")
-    return Ranking([ids[row] for row in order.tolist()], scores[order])
 
 
 def write_scores(ranking: Ranking, path: PathArg) -> None:
