@@ -50,7 +50,7 @@ def test_kills_lose_no_entry_and_repeat_no_alert(site, index, cli, tmp_path):
     published, printed = [], ""
     # Early, in the middle and late in each command's writes.
     for round, (fetch_steps, watch_steps) in enumerate(
-        [((2, 4), (1, 4)), ((5, 6), (5, 5)), ((7, 8), (6, 8))]
+        [((1, 3), (1, 4)), ((4, 5), (5, 5)), ((6, 7), (6, 7))]
     ):
         published += (news := [f"sourdough {round}a", f"sourdough {round}b"])
         site.add("/", rss(*news, f"tyres {round}"))

@@ -286,3 +286,10 @@ def test_with_nothing_new_neither_java_nor_numba_starts(site, index):
     summary, modules = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
     assert summary == "Feeds: 2 unchanged, 1 failed. Entries: none new."
     assert not {"jnius", "numba", "pandas", "apprise"} & set(modules.split())
+
+
+def test_the_analyzers_options_are_for_a_new_index(site, index, cli):
+    assert cli("fetch", site.add("/", rss("Häuser")), "--language", "de", "--index", index).status == 0
+    assert Index(index).manifest.analyzer.language == "de"
+    assert cli("fetch", "--language", "de", "--index", index).status == 0
+    assert "--rebuild" in cli("fetch", "--language", "fr", "--index", index).err

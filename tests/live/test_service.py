@@ -6,7 +6,7 @@ import psutil
 import pytest
 from tests.live.site import Handler, contents, healths, rss
 
-from feedstill import FeedstillError, live
+from feedstill import Entry, FeedstillError, Fetch, add_fetches, live
 from feedstill.live.service import service as service_module
 from feedstill.support.files import sole_writer
 
@@ -89,3 +89,21 @@ def test_a_killed_server_takes_its_round_along_and_the_next_mails_the_alert(site
     with live.Service(index).running():
         wait_for(lambda: mailbox.messages and site.statuses[-1] == 304)
     assert [message["Subject"] for message in mailbox.messages] == ["bread: sourdough"]
+
+
+def test_old_entries_expire_without_a_schedule(index, service):
+    add_fetches(
+        [
+            Fetch(
+                "blog",
+                (
+                    Entry("a", title="old", published=10**9),
+                    Entry("b", title="new", published=int(time.time())),
+                ),
+            )
+        ],
+        index,
+    )
+    live.change_settings(index, keep_days=30)
+    wait_for(lambda: service.status().busy)
+    assert (settled(service).problem, contents(index)) == ("", {"blog": ["new"]})

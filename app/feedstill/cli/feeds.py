@@ -1,4 +1,4 @@
-"""`feedstill feeds`: list, arrange, export or remove subscriptions, and set their schedule."""
+"""`feedstill feeds`: list, arrange, export or remove subscriptions, and set their schedule and retention."""
 
 import argparse
 import sys
@@ -45,6 +45,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     schedule.add_argument(
         "--shortest-minutes", type=options.number, metavar="N", help="ask no feed more often (at first: 15)"
     )
+
+    keep = actions.add(
+        "keep", "show or set how long entries are kept; older ones are deleted for good", _keep
+    )
+    keep.add_argument("days", nargs="?", metavar="DAYS", help="a number, or all (as at first)")
 
 
 def files(args: argparse.Namespace) -> Files:
@@ -108,6 +113,15 @@ def _schedule(args: argparse.Namespace) -> None:
         say(f"on: `feedstill serve` asks each feed at most every {settings.shortest_minutes:g} minutes")
     else:
         say("off: feeds are fetched only when you ask")
+
+
+def _keep(args: argparse.Namespace) -> None:
+    if args.days:
+        live.change_settings(args.index, keep_days=None if args.days == "all" else args.days)
+        if count := live.expire_old_entries(args.index):
+            notice(f"deleted {count:,} older {'entry' if count == 1 else 'entries'}")
+    days = live.service_settings(args.index).keep_days
+    say(f"entries are kept for {days} {'day' if days == 1 else 'days'}" if days else "all entries are kept")
 
 
 def _row(feed: live.Subscription) -> tuple[str, ...]:

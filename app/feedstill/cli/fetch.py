@@ -26,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="the longest that one feed may take in all (default: %(default)g)",
     )
+    options.add_analyzer(parser)
     parser.add_argument("--quiet", action="store_true", help="print nothing but a feed's death, once")
     options.add_json(parser)
 
@@ -38,6 +39,7 @@ def run(args: argparse.Namespace) -> int:
     report = live.fetch_feeds(
         args.sources,
         args.index,
+        analyzer=options.analyzer_settings(args, args.index),
         timeout=args.timeout,
         progress=not args.quiet,
     )

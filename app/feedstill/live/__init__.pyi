@@ -13,6 +13,7 @@ from .delivery.sending import send_test_message as send_test_message
 from .examples import example_texts as example_texts
 from .fetching.fetch import fetch_feeds as fetch_feeds
 from .fetching.report import FetchReport as FetchReport
+from .retention import expire_old_entries as expire_old_entries
 from .service.service import Service as Service
 from .service.service import ServiceStatus as ServiceStatus
 from .settings import ServiceSettings as ServiceSettings

@@ -11,6 +11,7 @@ from feedstill.live.fetching.intake import Intake
 from feedstill.live.fetching.leads import Leads
 from feedstill.live.fetching.report import FetchReport, OnProgress
 from feedstill.live.fetching.run import Run
+from feedstill.live.retention import expire_old_entries
 from feedstill.live.subscribing.adding import subscribe_to_sources
 from feedstill.live.subscribing.removing import finish_removals
 from feedstill.live.subscriptions import load_states, sole_fetcher
@@ -55,7 +56,8 @@ def fetch_feeds(
         intake, leads = Intake(index_dir, states, analyzer), Leads(index_dir, network, timeout)
         run = Run(index_dir, states, intake, leads, network, timeout, progress, on_progress)
         run.fetch([state for state in states if only is None or state.id in only])
-    report = run.report()
+        report = run.report()
+        report.expired_entries = expire_old_entries(index_dir)
     report.subscribed = max(0, len(load_states(index_dir)) - before)
     report.problems[:0] = unread
     return report

@@ -72,7 +72,9 @@ class Intake:
         if self._fetches:
             before = self._revision()
             threads = 1 if self._bytes < _WORTH_WORKERS_BYTES else None
-            report = feedstill.add_fetches(self._fetches, self._index_dir, threads=threads)
+            report = feedstill.add_fetches(
+                self._fetches, self._index_dir, analyzer=self._analyzer, threads=threads
+            )
             self.new_entries += report.new_entries
             self.edited_entries += report.edited_entries
             self.skipped += report.skipped

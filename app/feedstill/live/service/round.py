@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from feedstill import live
+from feedstill.live.retention import due_expiry, expire_old_entries
 from feedstill.live.service.protocol import Job, Progress, Stage
 from feedstill.live.subscribing.removing import finish_removals, pending_removals
 from feedstill.live.subscriptions import load_states, sole_fetcher
@@ -34,6 +35,9 @@ class Round:
         if job.fetches:
             with self._step("watching"):
                 self._update(alerts=len(live.run_watches(index_dir)))
+        if due_expiry(index_dir):
+            with self._step("expiring"), sole_fetcher(index_dir):
+                expire_old_entries(index_dir)
         with self._step("delivering"):
             live.deliver_alerts(index_dir, backing_off=not job.is_asked)
 

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from feedstill.live.delivery.sending import due_deliveries
 from feedstill.live.fetching.report import FetchReport
 from feedstill.live.fetching.schedule import next_fetch
+from feedstill.live.retention import due_expiry
 from feedstill.live.service.protocol import Job, Progress, Stage
 from feedstill.live.settings import service_settings
 from feedstill.live.subscribing.listing import Subscription
@@ -132,7 +133,11 @@ class Service:
             if due or last is None:
                 self._last_scheduled = now
                 return Job(fetches=True, only=due)
-        has_chores = pending_removals(self._index_dir) or due_deliveries(self._index_dir, backing_off=True)
+        has_chores = (
+            pending_removals(self._index_dir)
+            or due_expiry(self._index_dir)
+            or due_deliveries(self._index_dir, backing_off=True)
+        )
         return Job() if has_chores else None
 
     def _schedule(self) -> dict[str, int]:
