@@ -1,12 +1,15 @@
 import gzip
 from contextlib import suppress
 
+import ir_measures
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from feedstill import InputError
-from feedstill.formats.experiments.qrels import read_qrels, write_qrels
+from feedstill.formats.experiments.qrels import as_qrels, read_qrels, write_qrels
 
 CLEAN = "051 0 a 1\n051 0 b 0\nR2 0 c -2\n"
 JUDGED = {"051": {"a": 1, "b": 0}, "R2": {"c": -2}}
@@ -57,6 +60,11 @@ def test_separators_inside_ids_are_part_of_them(tmp_path):
         (CLEAN + "3 0 d\n", "line 4: expected the 4 columns"),
         ("051 0 z\n" + CLEAN, "line 1: expected the 4 columns"),
         ("R7 0 z high\n" + CLEAN, "line 1: the grade 'high' is not a number"),
+        ("cocoa 0 a l\n" + CLEAN, "line 1: the grade 'l' is not a number"),
+        ("cocoa 0 z\n" + CLEAN, "line 1: expected the 4 columns"),
+        ("cocoa O z 1\n" + CLEAN, "line 1: the iteration 'O' is not a number"),
+        ("cocoa,z,l\ntea,a,1\n", "line 1: the grade 'l' is not a number"),
+        ("cocoa\tdoc-7\thigh\ntea\ta\t1\n", "line 1: the grade 'high' is not a number"),
         (CLEAN + "3 0 d high\n", "line 4: the grade 'high' is not a number"),
         (CLEAN + "3 0 d 0.5\n", "line 4: the grade 0.5 is not a whole number"),
         (CLEAN + "051 0 a 2\n", "line 4: a has the grades 1 and 2"),
@@ -80,3 +88,36 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
     with suppress(InputError):
         qrels = read(tmp_path_factory.mktemp("fuzz"), text)
         assert all(id and type(grade) is int for grades in qrels.values() for id, grade in grades.items())
+
+
+ROWS = [(7, "a", 1), (7, 12, 0), ("R2", "c", -2)]
+
+
+@pytest.mark.parametrize(
+    "qrels",
+    [
+        {7: {"a": True, 12: 0.0}, "R2": {"c": np.int8(-2)}},
+        pd.DataFrame(ROWS, columns=["qid", "docno", "label"]),
+        pd.DataFrame(ROWS, columns=["query_id", "doc_id", "relevance"]).set_index(["query_id", "doc_id"]),
+        [ir_measures.Qrel(*row) for row in ROWS],
+        [{"topic": topic, "doc": id, "grade": grade} for topic, id, grade in ROWS],
+    ],
+)
+def test_objects_give_the_same_judgments(qrels):
+    assert as_qrels(qrels) == {"7": {"a": 1, "12": 0}, "R2": {"c": -2}}
+
+
+@pytest.mark.parametrize(
+    ("qrels", "message"),
+    [
+        ({"1": {"a": 0.5}}, "row 1: the grade 0.5 is not a whole number"),
+        ({"1": ["a"]}, "topic 1 should map each document to its grade"),
+        (pd.DataFrame({"qid": [1, None], "docno": "a", "label": 1}), "row 2: the topic is missing"),
+        (pd.DataFrame({"qid": [1], "docno": "a"}), "but found qid, docno"),
+        ([("1", "a", 1)], "expected dicts or named tuples"),
+        (None, "not NoneType"),
+    ],
+)
+def test_bad_objects_are_explained(qrels, message):
+    with pytest.raises(InputError, match=message):
+        as_qrels(qrels)

@@ -1,12 +1,15 @@
+from collections import namedtuple
 from contextlib import suppress
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from feedstill import InputError
 from feedstill.formats.experiments.topic_ids import match_topics
-from feedstill.formats.experiments.topics import read_topics
+from feedstill.formats.experiments.topics import as_topics, read_topics
 from feedstill.model.run import Topic
 
 TOPICS = [Topic("051", "R&D, café prices"), Topic("R102", "chess")]
@@ -125,3 +128,61 @@ def test_ids_match_across_spellings_unless_that_is_ambiguous():
 def test_cacm(data):
     topics = read_topics(data / "cacm/topics.cacm.txt")
     assert [topic.id for topic in topics] == [str(number) for number in range(1, 65)]
+
+
+@pytest.mark.parametrize(
+    "queries",
+    [
+        ["mp3 players", "ps5 games"],
+        ["PS4 games", "PS5 games"],
+        ["3d printing", "4k monitors"],
+        ["2024 election", "1984 novel"],
+        ["covid-19 vaccines"],
+        ["rtx3080 review", "rtx4090 price", "chess"],
+    ],
+)
+def test_a_word_with_a_digit_is_no_id(tmp_path, queries):
+    assert [topic.title for topic in read(tmp_path, "\n".join(queries))] == queries
+
+
+@pytest.mark.parametrize(
+    "ids", [["q7", "q9"], ["MB01", "MB02"], ["2001", "2002"], ["1048585", "2"], ["a1", "a2"]]
+)
+def test_ids_before_a_space(tmp_path, ids):
+    assert read(tmp_path, "".join(f"{id} tea\n" for id in ids)) == [Topic(id, "tea") for id in ids]
+
+
+@pytest.mark.parametrize(
+    ("name", "topic"),
+    [
+        ("id-query.jsonl", Topic("1", "green tea")),
+        ("question-id.json", Topic("Q1", "green tea", "how is green tea made")),
+        ("ntcir-www.xml", Topic("0001", "green tea")),
+        ("mb-topics.txt", Topic("1", "green tea")),
+        ("indri-params.xml", Topic("1", "#combine(green tea)")),
+        ("beir/queries.jsonl", Topic("q1", "green tea")),
+    ],
+)
+def test_other_tracks_files(name, topic):
+    assert read_topics(Path(__file__).parents[1] / "data/faults/topics" / name)[0] == topic
+
+
+@pytest.mark.parametrize(
+    "topics",
+    [
+        {1: "tea", 2: {"title": "chess"}},
+        ["tea", "chess"],
+        [Topic("1", "tea"), {"topic_id": 2, "title": "chess"}],
+        pd.DataFrame({"qid": [1.0, 2.0], "query": ["tea", "chess"]}),
+        map(namedtuple("Query", "query_id text"), "12", ["tea", "chess"]),
+    ],
+)
+def test_objects_give_the_same_topics(topics):
+    assert as_topics(topics) == [Topic("1", "tea"), Topic("2", "chess")]
+
+
+def test_bad_objects_are_explained():
+    with pytest.raises(InputError, match="but found name, words"):
+        as_topics(pd.DataFrame({"name": ["a"], "words": ["tea"]}))
+    with pytest.raises(InputError, match="a second topic has the id 1"):
+        as_topics([Topic("1", "tea"), Topic("1", "chess")])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from feedstill.support.arrays import Floats
+from feedstill.support.errors import FeedstillError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,6 +16,8 @@ type Qrels = Mapping[str, Mapping[str, int]]
 """Topic id to document id to grade."""
 
 TOPIC_FIELDS = ("title", "description", "narrative")
+
+_ROWS_IN_A_NOTEBOOK = 20
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,20 @@ class Topic:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Ids with their scores, best first. The order, not the scores, settles ties."""
+    """Ids with their scores, best first. It puts itself in that order; equal scores keep the order given."""
 
     ids: Sequence[str]
     scores: Floats
+
+    def __post_init__(self) -> None:
+        scores = np.asarray(self.scores, np.float64)
+        if scores.shape != (len(self.ids),) or np.isnan(scores).any():
+            raise FeedstillError("a ranking needs one score for each id, and none of them NaN")
+        if (scores[1:] > scores[:-1]).any():
+            order, ids = np.argsort(-scores, kind="stable"), list(self.ids)
+            object.__setattr__(self, "ids", [ids[place] for place in order.tolist()])
+            scores = scores[order]
+        object.__setattr__(self, "scores", scores)
 
     @classmethod
     def from_scores(cls, scores: Mapping[str, float]) -> Ranking:
@@ -58,6 +71,9 @@ class Ranking:
 
         return pd.DataFrame({"doc_id": self.ids, "rank": np.arange(1, len(self) + 1), "score": self.scores})
 
+    def _repr_html_(self) -> str:
+        return self.to_frame().to_html(index=False, max_rows=_ROWS_IN_A_NOTEBOOK)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -70,6 +86,15 @@ class Run:
         """Columns `query_id`, `doc_id`, `rank` and `score`, as ir_measures names them."""
         import pandas as pd
 
-        rankings = self.rankings or {"": Ranking.from_scores({})}
-        frames = {topic: ranking.to_frame() for topic, ranking in rankings.items()}
-        return pd.concat(frames, names=["query_id"]).reset_index(level=0).reset_index(drop=True)
+        rankings = self.rankings.values()
+        return pd.DataFrame(
+            {
+                "query_id": [topic for topic, ranking in self.rankings.items() for _ in range(len(ranking))],
+                "doc_id": [id for ranking in rankings for id in ranking.ids],
+                "rank": np.concatenate([np.zeros(0, int), *(np.arange(len(each)) + 1 for each in rankings)]),
+                "score": np.concatenate([np.zeros(0), *(ranking.scores for ranking in rankings)]),
+            }
+        )
+
+    def _repr_html_(self) -> str:
+        return self.to_frame().to_html(index=False, max_rows=_ROWS_IN_A_NOTEBOOK)

@@ -1,20 +1,56 @@
 """Relevance judgments: rows of `topic 0 document grade`, or of `topic document grade`."""
 
-from feedstill.formats.rows import one_column, read_table
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from feedstill.formats.experiments.objects import columns_of, flattened, table_of
+from feedstill.formats.experiments.table import Table
+from feedstill.formats.experiments.table_files import read_table
+from feedstill.formats.rows import one_column
 from feedstill.model.run import Qrels
 from feedstill.support.errors import PathArg
 from feedstill.support.files import replacing
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+type QrelsArg = Qrels | PathArg | pd.DataFrame | Iterable[Any]
+"""Topic to document to grade, a file, a frame, or records such as ir_measures' `Qrel`."""
+
 MAX_GRADE = 1000
+
+_LAYOUTS = ("topic iteration document grade", "topic document grade")
 
 
 def read_qrels(path: PathArg) -> Qrels:
     """Topic id to document id to grade. A grade of 1 or more means relevant."""
-    table = read_table(path, ("topic iteration document grade", "topic document grade"))
-    qrels: dict[str, dict[str, int]] = {}
-    rows = zip(
-        table.columns["topic"], table.columns["document"], table.numbers("grade").tolist(), strict=True
+    return _judgments(read_table(path, _LAYOUTS))
+
+
+def as_qrels(qrels: QrelsArg) -> Qrels:
+    """Judgments in any form, checked as a file's are."""
+    if isinstance(qrels, str | os.PathLike):
+        return read_qrels(qrels)
+    source = "the qrels"
+    columns = flattened(qrels, "grade", source) if isinstance(qrels, Mapping) else columns_of(qrels, source)
+    return _judgments(table_of(columns, _LAYOUTS, source))
+
+
+def write_qrels(qrels: QrelsArg, path: PathArg) -> None:
+    """In TREC's four columns. Spaces in an id become `%20`, as they do in a run."""
+    rows = (
+        f"{one_column(topic)} 0 {one_column(document)} {grade}\n"
+        for topic, grades in as_qrels(qrels).items()
+        for document, grade in grades.items()
     )
+    with replacing(path) as scratch:
+        scratch.write_bytes("".join(rows).encode())
+
+
+def _judgments(table: Table) -> Qrels:
+    qrels: dict[str, dict[str, int]] = {}
+    rows = zip(table.ids["topic"], table.ids["document"], table.numbers["grade"].tolist(), strict=True)
     for row, (topic, document, grade) in enumerate(rows):
         if not grade.is_integer() or abs(grade) > MAX_GRADE:
             raise table.error(row, f"the grade {grade:g} is not a whole number of at most {MAX_GRADE}")
@@ -24,14 +60,3 @@ def read_qrels(path: PathArg) -> Qrels:
                 row, f"{document} has the grades {earlier} and {grade:g} for topic {topic}; keep one of them"
             )
     return qrels
-
-
-def write_qrels(qrels: Qrels, path: PathArg) -> None:
-    """In TREC's four columns. Spaces in an id become `%20`, as they do in a run."""
-    rows = (
-        f"{one_column(topic)} 0 {one_column(document)} {grade}\n"
-        for topic, grades in qrels.items()
-        for document, grade in grades.items()
-    )
-    with replacing(path) as scratch:
-        scratch.write_bytes("".join(rows).encode())

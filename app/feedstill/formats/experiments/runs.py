@@ -1,26 +1,37 @@
 """TREC run files: rows of `topic Q0 document rank score tag`."""
 
-import gzip
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
 
+from feedstill.formats.experiments.objects import cell_text, columns_of, flattened, table_of
+from feedstill.formats.experiments.table import Table
+from feedstill.formats.experiments.table_files import read_table
 from feedstill.formats.experiments.topic_ids import match_topics
-from feedstill.formats.rows import Table, one_column, one_column_each, read_table
+from feedstill.formats.rows import one_column, one_column_each
 from feedstill.model.run import Ranking, Run
 from feedstill.support.arrays import Floats, Ints
 from feedstill.support.errors import InputError, PathArg
 from feedstill.support.files import replacing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+type RunArg = Run | PathArg | Mapping[Any, Any] | pd.DataFrame | Iterable[Any]
+"""A run, its file, topic to document to score, a frame, or records such as ir_measures' `ScoredDoc`."""
 
 _LAYOUTS = (
     "topic iteration document rank score tag",
     "topic iteration document rank score",
     "topic document rank score",
     "topic document score",
+    "topic document rank",
 )
 # Leaves room below it for every tie to be broken within float32.
 _LARGEST = 1e36
@@ -28,43 +39,37 @@ _LARGEST = 1e36
 
 def read_run(path: PathArg) -> Run:
     """A run named after its file. Scores set the order; equal ones keep the order of their ranks."""
-    return Run(_name(Path(path)), _rankings(read_table(path, _LAYOUTS, unused=("iteration", "tag"))))
+    return Run(_name(Path(path)), _rankings(read_table(path, _LAYOUTS)))
 
 
 def read_ranking(path: PathArg, topic: str) -> Ranking:
     """From rows of `document score`, or the topic's rows of a run."""
-    table = read_table(path, (*_LAYOUTS, "document score"), unused=("iteration", "tag"))
-    if not table.lines:
+    table = read_table(path, (*_LAYOUTS, "document score"))
+    if not table.ids["document"]:
         raise InputError(path, "has no scores; a row looks like `73038 5.9`")
-    table.columns.setdefault("topic", [topic] * len(table.lines))
+    table.ids.setdefault("topic", [topic] * len(table.ids["document"]))
     rankings = _rankings(table)
     if not (matched := match_topics([topic], rankings)):
         raise InputError(path, f"has no topic {topic}, only {', '.join(list(rankings)[:10])}")
     return rankings[matched[topic]]
 
 
-def _rankings(table: Table) -> dict[str, Ranking]:
-    scores = table.numbers("score")
-    by_topic = _rows_by_topic(table.columns["topic"])
-    if "rank" not in table.columns and _are_ranks(scores, by_topic.values()):
-        scores = -scores
-    documents = np.array(table.columns["document"], object)
-    rankings = {}
-    ranks = None
-    for topic, rows in by_topic.items():
-        if not (scores[rows][1:] < scores[rows][:-1]).all():
-            if ranks is None:
-                ranks = table.numbers("rank") if "rank" in table.columns else np.zeros(len(scores))
-            rows = rows[np.lexsort((ranks[rows], -scores[rows]))]
-        ids = documents[rows].tolist()
-        if len(set(ids)) < len(ids):
-            _report_repeat(table, topic, sorted(rows.tolist()))
-        rankings[topic] = Ranking(ids, scores[rows])
-    return rankings
+def as_run(run: RunArg, name: str = "run") -> Run:
+    """A run in any form, checked as a file's is. `name` is for one that has none."""
+    if isinstance(run, str | os.PathLike):
+        return read_run(run)
+    if isinstance(run, Run):
+        run, name = run.rankings, run.name
+    if not isinstance(run, Mapping):
+        return Run(name, _rankings(table_of(columns_of(run, name), _LAYOUTS, name)))
+    return Run(name, {cell_text(topic): _as_ranking(each, topic, name) for topic, each in run.items()})
 
 
-def write_run(run: Run, path: PathArg) -> None:
+def write_run(run: RunArg, path: PathArg) -> None:
     """Any evaluator reads back the order of `run`. Spaces in an id become `%20`; `.gz` compresses."""
+    import gzip
+
+    run = as_run(run)
     longest = max(map(len, run.rankings.values()), default=0)
     ranks = [f" {rank} " for rank in range(1, longest + 1)]
     ending = f" {one_column(run.name) or 'run'}\n"
@@ -108,6 +113,36 @@ def _nine_digits(numbers: Floats) -> Floats:
     return rounded
 
 
+def _as_ranking(given: object, topic: object, source: str) -> Ranking:
+    if not isinstance(given, Ranking):
+        table = table_of(flattened({topic: given}, "score", source), _LAYOUTS, f"{source}, topic {topic}")
+        given = Ranking.from_scores(dict(zip(table.ids["document"], table.numbers["score"], strict=True)))
+    if len(set(given.ids)) < len(given):
+        repeated = Counter(given.ids).most_common(1)[0][0]
+        raise InputError(source, f"{repeated} is listed twice for topic {topic}; remove one")
+    return given
+
+
+def _rankings(table: Table) -> dict[str, Ranking]:
+    by_topic, documents = _rows_by_topic(table.ids["topic"]), table.ids["document"]
+    ranks, scores = table.numbers.get("rank"), table.numbers.get("score")
+    if scores is None:
+        scores = -table.numbers["rank"]
+    elif ranks is None and _are_ranks(scores, by_topic.values()):
+        scores = -scores
+    rankings = {}
+    for topic, listed in by_topic.items():
+        rows = listed
+        if not (scores[rows[1:]] < scores[rows[:-1]]).all():
+            rows = rows[np.lexsort((rows if ranks is None else ranks[rows], -scores[rows]))]
+        in_one_piece = (np.diff(rows) == 1).all()
+        ids = documents[rows[0] : rows[-1] + 1] if in_one_piece else [documents[row] for row in rows.tolist()]
+        if len(set(ids)) < len(ids):
+            _report_repeat(table, topic, listed.tolist())
+        rankings[topic] = Ranking(ids, scores[rows])
+    return rankings
+
+
 def _are_ranks(numbers: Floats, topics: Iterable[Ints]) -> bool:
     """MS MARCO's runs give `topic document rank`: 1, 2, 3 down each topic."""
     return all(np.array_equal(numbers[rows], np.arange(1, len(rows) + 1)) for rows in topics)
@@ -126,14 +161,25 @@ def _rows_by_topic(topics: Sequence[str]) -> dict[str, Ints]:
 def _report_repeat(table: Table, topic: str, rows: Sequence[int]) -> None:
     first_rows: dict[str, int] = {}
     for row in rows:
-        document = table.columns["document"][row]
+        document = table.ids["document"][row]
         if (first := first_rows.setdefault(document, row)) != row:
             raise table.error(
-                row, f"{document} is listed for topic {topic} on line {table.lines[first]} too; remove one"
+                row, f"{document} is listed for topic {topic} on {table.place(first)} too; remove one"
             )
 
 
 def _name(path: Path) -> str:
-    while path.suffix.lower() in (".gz", ".bz2", ".xz", ".txt", ".run", ".res", ".trec", ".tsv", ".csv"):
+    while path.suffix.lower() in (
+        ".gz",
+        ".bz2",
+        ".xz",
+        ".zst",
+        ".txt",
+        ".run",
+        ".res",
+        ".trec",
+        ".tsv",
+        ".csv",
+    ):
         path = path.with_suffix("")
     return path.name

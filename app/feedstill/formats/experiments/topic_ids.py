@@ -1,4 +1,7 @@
-"""One topic's id is `051` in TREC's topic files, `51` in its qrels, and either after a spreadsheet."""
+"""One topic's id is `051` in TREC's topic files, `51` in its qrels, and either after a spreadsheet.
+
+The Microblog track's `MB051` is `51` too.
+"""
 
 import re
 import unicodedata
@@ -22,6 +25,7 @@ def _by_plain_spelling(ids: Iterable[str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for id in ids:
         plain = one_column(unicodedata.normalize("NFKC", id)).casefold()
+        plain = re.sub(r"^mb(?=\d)", "", plain)
         if re.fullmatch(r"\d{1,15}(?:\.0+|(?:\.\d+)?e\+\d\d)?", plain):
             plain = f"{float(plain):.15g}"
         groups[plain].append(id)

@@ -1,11 +1,9 @@
 """Topics as rows: under a header, as an id and a query, or as bare queries."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 
-from feedstill.formats.rows import filled, name_columns, split_cells
+from feedstill.formats.rows import SAMPLE_LINES, WHOLE_LINE, Row, choose_separator, name_columns, split_rows
 from feedstill.model.run import TOPIC_FIELDS
 from feedstill.support.errors import InputError, PathArg
 
@@ -14,87 +12,109 @@ type Found = Iterator[tuple[int | None, dict[str, str]]]
 
 COLUMNS = ("topic", *TOPIC_FIELDS)
 """`topic` is the id."""
+HEADINGS = (
+    ("topic", "topicid queryid questionid qid id num number no"),
+    ("title", "title"),
+    ("topic", "topic"),
+    ("title", "query querytext text content question topic"),
+    ("topic", "query"),
+    ("description", "description desc question"),
+    ("narrative", "narrative narr background"),
+)
 
 _SEPARATORS = "\t;,|"
-_NUMBERED_LINE = re.compile(r"\s*+([A-Za-z_-]{0,8}\d[\w-]*+(?:\.\d+)*+)(?:\s*+[:.)]\s*+|\s++|$)(.*)")
+_NUMBERED_LINE = re.compile(r"([A-Za-z_-]{0,8})(\d[\w-]*+(?:\.\d+)*+)(\s*+[:.)]\s*+|\s++|$)(.*)")
 _ID_HEADING = re.compile(r"#|n[ro°º]?\b|n[uú]m|topi|query|.*id$", re.IGNORECASE)
+_ID_PREFIX = re.compile(r"(?:q|t|qid|query|topic)?[_-]?", re.IGNORECASE)
 _ROWS_ABOVE = 5
 
 
 def topics_in_rows(text: str, path: PathArg) -> Found:
     lines = text.split("\n")
-    rows = list(filled(lines))
-    for number, line in rows[:_ROWS_ABOVE]:
-        for separator in _SEPARATORS:
-            names = name_columns(split_cells(line, separator), COLUMNS)
-            if "topic" in names and len(set(names) - {""}) > 1:
-                return _under_header("\n".join(lines[number:]), number, separator, names, path)
-    for separator in _SEPARATORS:
-        marked = sum(_starts_with_id(line, separator) for _, line in rows)
-        if marked and 2 * marked >= len(rows):
-            return _with_ids([(number, _cells(line, separator)) for number, line in rows], path)
-    if 2 * sum(bool(_NUMBERED_LINE.fullmatch(line)) for _, line in rows) > len(rows):
-        return _with_ids([(number, _numbered(line)) for number, line in rows], path)
-    return ((number, {"topic": str(id), "title": line}) for id, (number, line) in enumerate(rows, 1))
+    head = lines[:SAMPLE_LINES]
+    rows = list(split_rows(lines, choose_separator(head, path, _header, separators=_SEPARATORS), path))
+    for place, row in enumerate(rows[:_ROWS_ABOVE]):
+        if names := _header(row.cells):
+            return _under_header(rows[place + 1 :], names, path)
+    # Queries hold commas too, but seldom straight after a number.
+    for separators, has_id in (("\t", _has_id), (";,|", _has_numeric_id)):
+        separator = choose_separator(head, path, has_id, separators=separators)
+        rows = list(split_rows(lines, separator, path))
+        if 2 * sum(has_id(row.cells) for row in rows) >= len(rows):
+            return _with_ids(
+                [Row(line, _id_first(cells, separator, lines[line - 1])) for line, cells in rows], path
+            )
+    queries = [(row.line, row.cells[0]) for row in split_rows(lines, WHOLE_LINE, path) if row.cells]
+    if _are_numbered([query for _, query in queries]):
+        return _with_ids([Row(line, _numbered(query)) for line, query in queries], path)
+    return ((line, {"topic": str(id), "title": query}) for id, (line, query) in enumerate(queries, 1))
 
 
-def _under_header(text: str, above: int, separator: str, names: list[str], path: PathArg) -> Found:
-    """Here a quoted cell may hold several lines, as a spreadsheet's narrative does."""
-    # Programs that write tabs seldom quote, so there `"dark matter" physics` is just text.
-    literal = separator == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t]*+"[^"\t\n]', text)
-    reader = csv.reader(
-        io.StringIO(text),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
-    )
-    try:
-        for cells in reader:
-            line = above + reader.line_num
-            if (
-                not any(filled([separator.join(cells)]))
-                or name_columns(cells, COLUMNS)[: len(names)] == names
-            ):
-                continue
-            if len(cells) < 2 or any(map(str.strip, cells[len(names) :])):
-                problem = f"expected {len(names)} columns; put quotes round text that holds {separator!r}"
-                raise InputError(path, problem, line)
-            yield line, dict(zip(names, cells, strict=False))
-    except csv.Error as error:
-        raise InputError(path, f"check the quotes in this row ({error})", above + reader.line_num) from None
+def _header(cells: list[str]) -> list[str]:
+    names = name_columns(cells, HEADINGS)
+    return names if "topic" in names and not set(names).isdisjoint(TOPIC_FIELDS) else []
 
 
-def _with_ids(rows: Sequence[tuple[int, list[str]]], path: PathArg) -> Found:
+def _has_id(cells: list[str]) -> bool:
+    return len(cells) > 1
+
+
+def _has_numeric_id(cells: list[str]) -> bool:
+    return len(cells) > 1 and bool(re.fullmatch(r"(?=\D*\d)[\w.-]++", cells[0]))
+
+
+def _under_header(rows: Sequence[Row], names: list[str], path: PathArg) -> Found:
+    for line, cells in rows:
+        if len(cells) > len(names) or (len(cells) == 1 and " " in cells[0]):
+            raise InputError(
+                path, f"expected {len(names)} columns; put quotes round text that holds a separator", line
+            )
+        if _header(cells) != names:
+            yield line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
+
+
+def _with_ids(rows: Sequence[Row], path: PathArg) -> Found:
     """Rows without cells at the top are a title. A header is the only row whose id has no digit."""
     start = next((place for place, (_, cells) in enumerate(rows) if cells), 0)
     worded = [cells for _, cells in rows[start:] if cells and re.fullmatch(r"\D+", cells[0])]
-    if worded == [rows[start][1]] and len(rows) > start + 2 and _ID_HEADING.match(worded[0][0]):
+    if len(rows) > start + 2 and worded == [rows[start].cells] and _ID_HEADING.match(worded[0][0]):
         start += 1
-    for number, cells in rows[start if start <= _ROWS_ABOVE else 0 :]:
+    for line, cells in rows[start if start <= _ROWS_ABOVE else 0 :]:
         if not cells:
-            raise InputError(path, "this line has no id, though most have; write id, tab, query", number)
-        yield number, dict(zip(COLUMNS, cells, strict=False))
+            raise InputError(path, "this line has no id, though most have; write id, tab, query", line)
+        yield line, dict(zip(COLUMNS, cells, strict=False))
 
 
-def _starts_with_id(line: str, separator: str) -> bool:
-    """Queries hold commas too, but seldom straight after a number."""
-    first, found, rest = line.strip(" ").partition(separator)
-    if " " in first.strip() and not rest.strip(' \t"'):  # A spreadsheet's empty column.
-        return False
-    return bool(found) and (separator == "\t" or bool(re.fullmatch(r'"?(?=\D*\d)[\w.-]++"? *', first)))
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    if separator not in line:
-        return _numbered(line)
-    id, *parts = split_cells(line, separator) or [""]
-    if " " in id and not parts:
-        return []
+def _id_first(cells: list[str], separator: str, line: str) -> list[str]:
+    """The id and the fields of a row in a file whose rows mostly have a separator; nothing for a title."""
+    id, *parts = cells or [""]
+    if not parts and (separator not in line or " " in id):
+        return _numbered(id)
     # Without a header, only a tab is sure to start another field.
     return [id, *(parts or [""])] if separator == "\t" else [id, f"{separator} ".join(parts)]
 
 
+def _are_numbered(lines: Sequence[str]) -> bool:
+    """Whether the first words are ids, as in `q1 chess`, or parts of the queries, as in `mp3 players`."""
+    found = [match for line in lines if (match := _NUMBERED_LINE.fullmatch(line))]
+    if 2 * len(found) <= len(lines):
+        return False
+    if all(match[3].strip() for match in found):
+        return True
+    if any(re.search(r"[^\W\d_]$", match[2]) for match in found):
+        return False
+    if all(re.fullmatch(r"(?:19|20)\d\d", match[1] + match[2]) for match in found):
+        years = [int(match[2]) for match in found]
+        return len(years) > 1 and years == list(range(years[0], years[0] + len(years)))
+    lettered = [match for match in found if not _ID_PREFIX.fullmatch(match[1])]
+    return len({match[1] for match in lettered}) < 2 and (
+        not lettered
+        or lettered[0][2][0] == "0"
+        or lettered[0][2] == "1"
+        or (lettered[0][1].isupper() and len(lettered[0][2]) > 2)
+    )
+
+
 def _numbered(line: str) -> list[str]:
     """The id and query of `12 chess` or `12: chess`."""
-    return list(match.groups()) if (match := _NUMBERED_LINE.fullmatch(line)) else []
+    return [match[1] + match[2], match[4]] if (match := _NUMBERED_LINE.fullmatch(line)) else []

@@ -2,21 +2,31 @@
 
 import html
 import json
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import astuple
+from typing import TYPE_CHECKING, Any
 
-from feedstill.formats.experiments.topic_rows import COLUMNS, Found, topics_in_rows
+from feedstill.formats.experiments.objects import cell_text, columns_of, is_frame
+from feedstill.formats.experiments.topic_rows import COLUMNS, HEADINGS, Found, topics_in_rows
 from feedstill.formats.rows import name_columns
 from feedstill.formats.text import MAX_LIST_BYTES, read_text
 from feedstill.model.run import TOPIC_FIELDS, Topic
 from feedstill.support.errors import InputError, PathArg
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+type TopicsArg = PathArg | Mapping[Any, Any] | pd.DataFrame | Iterable[Any]
+"""Topics, their file, id to query, a frame, records such as ir_datasets' queries, or just queries."""
+
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:.-]*+)(\s[^<>]*+|/)?>")
 _OPENING = re.compile(r"<(top|topic|query|doc)(?:\s[^<>]*+)?>", re.IGNORECASE)
 _ID_ATTRIBUTE = re.compile(r"""\b(?:number|num|id)\s*+=\s*+["']?([^"'\s>]+)""", re.IGNORECASE)
 _ELEMENTS = {
-    "topic": ("num", "number", "id", "docno", "identifier"),
-    "title": ("title", "query", "text", "en-title"),
+    "topic": ("num", "number", "qid", "id", "docno", "identifier"),
+    "title": ("title", "query", "text", "content", "en-title"),
     "description": ("desc", "description", "question", "en-desc"),
     "narrative": ("narr", "narrative", "en-narr"),
 }
@@ -35,7 +45,40 @@ def read_topics(path: PathArg) -> list[Topic]:
         raise InputError(path, "this markup holds no <top> or <topic> element; is it a topic file?")
     else:
         found = topics_in_rows(text, path)
+    topics = _checked(found, path)
+    if not any(topic.text(TOPIC_FIELDS) for topic in topics):
+        raise InputError(path, "no topics found; write an id, a tab and a query on each line")
+    return topics
 
+
+def as_topics(topics: TopicsArg) -> list[Topic]:
+    """Topics in any form, checked as a file's are."""
+    if isinstance(topics, str | os.PathLike):
+        return read_topics(topics)
+    source = "the topics"
+    if isinstance(topics, Mapping):
+        topics = [_with_id(id, each) for id, each in topics.items()]
+    elif isinstance(topics, Iterable) and not is_frame(topics):
+        topics = list(topics)
+        if all(isinstance(each, str) for each in topics):
+            topics = [_with_id(id, query) for id, query in enumerate(topics, 1)]
+        topics = [_with_id(each.id, each) if isinstance(each, Topic) else each for each in topics]
+    if not (columns := columns_of(topics, source)):
+        return []
+    names = name_columns(columns, HEADINGS)
+    if "topic" not in names or set(names).isdisjoint(TOPIC_FIELDS):
+        raise InputError(source, f"expected columns such as qid and query, but found {', '.join(columns)}")
+    rows = zip(*columns.values(), strict=True)
+    return _checked(((None, dict(zip(names, map(cell_text, row), strict=True))) for row in rows), source)
+
+
+def _with_id(id: object, topic: object) -> dict[str, object]:
+    if isinstance(topic, Topic):
+        topic = dict(zip(COLUMNS, astuple(topic), strict=True))
+    return {**(topic if isinstance(topic, Mapping) else {"title": topic}), "topic_id": id}
+
+
+def _checked(found: Found, path: PathArg) -> list[Topic]:
     topics: dict[str, Topic] = {}
     for line, fields in found:
         id, *parts = (" ".join(fields.get(name, "").split()) for name in COLUMNS)
@@ -46,8 +89,6 @@ def read_topics(path: PathArg) -> list[Topic]:
         if id in topics:
             raise InputError(path, f"a second topic has the id {id}; give each topic its own", line)
         topics[id] = Topic(id, *parts)
-    if not any(topic.text(TOPIC_FIELDS) for topic in topics.values()):
-        raise InputError(path, "no topics found; write an id, a tab and a query on each line")
     return list(topics.values())
 
 
@@ -88,17 +129,19 @@ def _fields(pieces: dict[str, list[str]]) -> dict[str, str]:
         if label := _LABEL.match(content):
             content = content[label.end() :]
         fields[column] = re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), content)
+    # The Microblog track's qrels, and so its runs, call MB001 just 1.
+    fields["topic"] = re.sub(r"^\s*MB0*(?=\d+$)", "", fields["topic"])
     return fields
 
 
 def _from_json(text: str, path: PathArg) -> Found:
     for line, value in _json_values(text, path):
-        if isinstance(value, dict) and "topic" not in name_columns(list(value), COLUMNS):
+        if isinstance(value, dict) and "topic" not in name_columns(value, HEADINGS):
             value = _unwrap(value)
         for record in value if isinstance(value, list) else [value]:
             if not isinstance(record, dict):
                 raise InputError(path, 'expected an object such as {"id": "1", "title": "chess"}', line)
-            fields = dict(zip(name_columns(list(record), COLUMNS), record.values(), strict=True))
+            fields = dict(zip(name_columns(record, HEADINGS), record.values(), strict=True))
             fields = {name: content for name, content in fields.items() if name and content is not None}
             for name, content in fields.items():
                 if not isinstance(content, str) or re.search("[\ud800-\udfff]", content):
@@ -125,6 +168,6 @@ def _unwrap(value: dict[str, object]) -> object:
     """Reads {"topics": [...]}, {"1": {"title": "chess"}} and {"1": "chess"} as lists of topics."""
     if lists := [each for each in value.values() if isinstance(each, list)]:
         return lists[0]
-    if set(name_columns(list(value), COLUMNS)) != {""}:
+    if set(name_columns(value, HEADINGS)) != {""}:
         return value
-    return [(each if isinstance(each, dict) else {"title": each}) | {"id": id} for id, each in value.items()]
+    return [_with_id(id, each) for id, each in value.items()]
