@@ -1,6 +1,10 @@
 import json
+import shutil
+from pathlib import Path
 
+import ir_measures
 import numpy as np
+import pandas as pd
 import pytest
 import pytrec_eval
 from scipy import stats
@@ -12,6 +16,7 @@ from feedstill.formats.experiments.qrels import write_qrels
 from feedstill.formats.experiments.runs import write_run
 from feedstill.model.run import Ranking, Run
 
+FAULTS = Path(__file__).parents[1] / "data/faults/evaluation"
 QRELS = {"1": {"a": 1, "c": 2, "x": 0}, "2": {"b": 1}}
 
 
@@ -57,7 +62,22 @@ def test_measures_may_be_spelt_in_any_usual_way():
 
 
 @pytest.mark.parametrize(
-    "name", ["nope", "P", "P@0", "P@x", "AP(foo=1)", "AP(rel=0)", "", "P@1.5", "ERR_IA@5"]
+    "name",
+    [
+        "nope",
+        "R",
+        "P_5x",
+        "gm_map.5",
+        "nDCG(gains={1:'a'})",
+        "P(1)@5",
+        "P@0",
+        "P@x",
+        "AP(foo=1)",
+        "AP(rel=0)",
+        "",
+        "P@1.5",
+        "ERR_IA@5",
+    ],
 )
 def test_a_bad_measure_is_explained(name):
     with pytest.raises(FeedstillError, match="measure"):
@@ -137,3 +157,82 @@ def test_the_command(cli, tmp_path):
         {"p": 0.5, "p_uncorrected": 0.5, "wins": 1, "ties": 1, "losses": 0}
     )
     assert cli("eval", paths[0], tmp_path / "qrels").status == 1
+
+
+def test_a_measure_does_not_depend_on_the_others():
+    names = ["nDCG@10", "nDCG(gains={2:3,3:7})@10", "NumRet", "P(judged_only=True)@2"]
+    for order in (names, names[::-1]):
+        means = evaluate(FAULTS / "gains.qrels", FAULTS / "gains.run", order).means["gains"]
+        assert [means[name] for name in names] == pytest.approx([0.6913, 0.5871, 4, 1], abs=5e-5)
+
+
+def test_rounding_splits_no_ties_in_wilcoxons_test():
+    runs = [FAULTS / "ties-a.run", FAULTS / "ties-b.run"]
+    contrasts = evaluate(FAULTS / "ties.qrels", runs, "P@4 P@10", test="wilcoxon").contrasts["ties-b"]
+    assert contrasts["P@4"].p == contrasts["P@10"].p == 0.0390625
+
+
+@pytest.mark.parametrize("grade", [-1000, -2, -1, 0])
+def test_a_topic_without_relevant_documents_scores_zero_on_any_measure(grade):
+    names = "map bpref infAP iprec_at_recall_0.5 set_F Bpref(rel=2000000000) binG gm_bpref ndcg_rel ERR@5"
+    evaluation = evaluate({"1": {"a": 1}, "2": {"b": grade}}, run_of(t1="a", t2="b"), names)
+    assert evaluation.means["run"]["MAP"] == evaluation.means["run"]["Bpref"] == 0.5
+    assert (evaluation.values[0, :, 1] <= 0).all()
+
+
+def test_counts_take_in_unanswered_topics():
+    means = evaluate(QRELS, run_of(t1="abc"), "NumQ NumRel NumRet NumRelRet").means["run"]
+    assert list(means.values()) == [2, 3, 3, 2]
+
+
+def test_err_by_hand_for_any_topic_id():
+    evaluation = evaluate({"tea": {"a": 2, "c": 4, "d": 9}}, {"tea": {"a": 3, "b": 2, "c": 1}}, "ERR@20")
+    assert evaluation.means["run"]["ERR@20"] == pytest.approx(3 / 16 + 13 / 16 * 15 / 16 / 3)
+
+
+@pytest.mark.skipif(not shutil.which("perl"), reason="gdeval is a Perl program")
+@pytest.mark.parametrize("measure", [ir_measures.ERR @ 10, ir_measures.nDCG(dcg="exp-log2") @ 10])
+def test_the_web_tracks_measures_equal_gdevals(measure):
+    qrels, (run, *_) = random_experiment()
+    theirs = ir_measures.calc_aggregate([measure], qrels, {t: dict(r) for t, r in run.rankings.items()})
+    assert evaluate(qrels, run, measure).values.mean() == pytest.approx(theirs[measure], abs=1e-5)
+
+
+def test_other_tools_objects_are_measured_alike():
+    run = run_of(t1="abc", t2="ab")
+    frame = run.to_frame().rename(columns={"query_id": "qid", "doc_id": "docno"})
+    scored = [ir_measures.ScoredDoc(topic, *hit) for topic, each in run.rankings.items() for hit in each]
+    nested = {topic: dict(each) for topic, each in run.rankings.items()}
+    judged = pd.DataFrame(
+        [(t, *each) for t in QRELS for each in QRELS[t].items()], columns=["qid", "docno", "label"]
+    )
+    expected = {"MAP": pytest.approx(2 / 3), "P(rel=2)@3": pytest.approx(1 / 6)}
+    measures = [ir_measures.AP, ir_measures.P(rel=2) @ 3]
+    for one in (frame, scored, iter(scored), nested):
+        assert evaluate(judged, one, measures).means == {"run": expected}
+    named = {"a": frame, "b": scored, "c": nested, "d": run}
+    assert evaluate(judged, named, measures).means == dict.fromkeys(named, expected)
+    assert list(evaluate(judged, list(named.values()), measures).means.values()) == [expected] * 4
+
+
+def test_a_ranking_is_measured_by_its_scores():
+    assert evaluate(QRELS, Run("r", {"2": Ranking(["a", "b"], [1.0, 2.0])}), "RR").values.max() == 1
+
+
+def test_a_hit_that_is_the_topic_itself_can_be_dropped(cli, tmp_path):
+    write_qrels({"q": {"a": 1}}, tmp_path / "qrels")
+    write_run({"q": {"q": 2, "a": 1}}, tmp_path / "run")
+    command = ("eval", tmp_path / "qrels", tmp_path / "run", "-m", "RR")
+    assert "0.5000" in cli(*command).out
+    assert "1.0000" in cli(*command, "--ignore-identical-ids").out
+
+
+@pytest.mark.parametrize("setting", [{"test": "sign"}, {"correction": "fdr"}, {"hits": -3}, {"level": 0}])
+def test_a_bad_setting_is_named(setting):
+    with pytest.raises(FeedstillError, match=f"^{next(iter(setting))}: "):
+        evaluate(QRELS, run_of(t1="a"), **setting)
+
+
+def test_a_notebook_shows_a_table_of_text():
+    shown = evaluate(QRELS, [run_of("<i>", t1="ac"), run_of(t1="x")])._repr_html_()
+    assert "<td>&lt;i&gt;</td><td><b>0.5000</b></td>" in shown

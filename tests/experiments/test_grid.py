@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 
 from feedstill import FeedstillError
-from feedstill.experiments.grid import measure_scores, simplex
-from feedstill.experiments.measures import parse_measure
+from feedstill.experiments.grid import simplex
+from feedstill.experiments.measures import parse_one_measure
+from feedstill.experiments.measuring import measure_scores
 
-MEASURES = (
-    "AP AP@5 AP(rel=2) P@5 P@50 R@7 RR RR@2 Rprec nDCG nDCG@4 Success@2 Bpref Judged@5 AP(judged_only=True)"
-)
+MEASURES = """AP AP@5 AP(rel=2) P@5 P@50 R@7 RR RR@2 Rprec nDCG nDCG@4 Success@2 Bpref Judged@5 NumRel
+AP(judged_only=True) nDCG(judged_only=True)@5 nDCG(gains={0:1,2:9,3:5})@6 P(rel=2,judged_only=True)@4"""
 
 
 def test_the_grid_holds_every_split_once():
@@ -33,7 +33,7 @@ def test_grid_measures_equal_ir_measures(name, top_grade):
     judged = {id: int(random.integers(-1, top_grade + 1)) for id in [*ids[:20], "unfound"]}
     scores = random.integers(0, 9, (25, 30)).astype(float)
     scores[random.random(scores.shape) < np.linspace(0, 0.8, 25)[:, None]] = -np.inf
-    measure, expected = parse_measure(name), []
+    measure, expected = parse_one_measure(name)[1], []
     for row in scores:
         best = sorted((-score, id) for score, id in zip(row, ids, strict=True) if score > -np.inf)[:18]
         run = {"1": {id: -float(rank) for rank, (_, id) in enumerate(best)}}

@@ -174,7 +174,7 @@ def test_other_tracks_files(name, topic):
         ["tea", "chess"],
         [Topic("1", "tea"), {"topic_id": 2, "title": "chess"}],
         pd.DataFrame({"qid": [1.0, 2.0], "query": ["tea", "chess"]}),
-        map(namedtuple("Query", "query_id text"), "12", ["tea", "chess"]),
+        map(namedtuple("Query", "query_id text"), "12", ["tea", "chess"], strict=True),
     ],
 )
 def test_objects_give_the_same_topics(topics):

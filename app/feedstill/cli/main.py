@@ -6,6 +6,7 @@ Each subcommand is a module with `configure(parser)`, `files(args)` and `run(arg
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -80,6 +81,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     collect_garbage_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments[0] in ("search", "entries", "expand"):
+        # The last word of `search linux -windows` is the query's. argparse sees no option after a space.
+        arguments = [re.sub(r"^(?=-(?!h$)[^\W\d])", " ", each) for each in arguments]
     args = build_parser(arguments[0]).parse_args(arguments)
     try:
         check_outputs(args, args.command_files(args))

@@ -23,10 +23,16 @@ def add_measures(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="M",
-        help=f"any of ir_measures', such as nDCG@10 or RR (default: {' '.join(DEFAULT_MEASURES)})",
+        help=f"by ir_measures' or trec_eval's names: nDCG@10, P.5,10 (default: {' '.join(DEFAULT_MEASURES)})",
     )
     parser.add_argument(
         "-m", dest="measures", action="append", metavar="M", help="one measure, as for trec_eval; repeatable"
+    )
+
+
+def add_ignore_identical_ids(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--ignore-identical-ids", action="store_true", help="drop a hit whose id is its topic's, as BEIR does"
     )
 
 

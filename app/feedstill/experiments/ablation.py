@@ -112,7 +112,10 @@ def ablate(
     trained = np.array([[cross_validate(values[variant][1:], held_out)] for variant in variants])
     untrained = np.array([values[variant][:1] for variant in variants])
     names = tuple(map(_describe, variants))
-    evaluations = (Evaluation(names, (label,), tuple(queries), each, {}) for each in (trained, untrained))
+    evaluations = (
+        Evaluation(names, (label,), tuple(queries), each, np.ones((len(names), len(queries)), bool))
+        for each in (trained, untrained)
+    )
     return Ablation(system, next(evaluations), next(evaluations), len(held_out))
 
 

@@ -1,25 +1,27 @@
-"""Runs measured against judgments, by trec_eval's own code through ir_measures."""
+"""Runs measured against judgments, and tested against each other."""
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import ir_measures
 import numpy as np
 
-from feedstill.experiments.measures import Measure, parse_measures
+from feedstill.experiments.measures import MeasureArg, parse_measures
+from feedstill.experiments.measuring import measure_orders, summarise
 from feedstill.experiments.settings import DEFAULT_MEASURES, Correction, Test
 from feedstill.experiments.significance import TEST_NAMES, TIE, corrected, p_value
-from feedstill.formats.experiments.qrels import read_qrels
-from feedstill.formats.experiments.runs import read_run
+from feedstill.formats.experiments.objects import is_frame, is_record
+from feedstill.formats.experiments.qrels import QrelsArg, as_qrels
+from feedstill.formats.experiments.runs import RunArg, as_run
 from feedstill.formats.experiments.topic_ids import match_topics
-from feedstill.formats.rows import one_column, one_column_each
+from feedstill.formats.rows import one_column_each
 from feedstill.model.run import Qrels, Ranking, Run
-from feedstill.support.arrays import Floats
-from feedstill.support.errors import FeedstillError, InputError, PathArg
+from feedstill.model.settings import Count, checked
+from feedstill.support.arrays import Bools, Floats
+from feedstill.support.errors import FeedstillError, InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,19 +47,24 @@ class Evaluation:
     """Every judged topic. One for which a run has no hits counts as zero."""
     values: Floats
     """Indexed by run, measure and topic."""
-    unanswered: Mapping[str, int]
-    """How many judged topics each run has no hits for."""
+    answered: Bools
+    """Whether each run (row) has hits for each topic."""
     notices: tuple[str, ...] = ()
     test: Test = "t"
     correction: Correction = "holm"
 
+    @property
+    def unanswered(self) -> dict[str, int]:
+        """How many judged topics each run has no hits for."""
+        return dict(zip(self.runs, np.sum(~self.answered, axis=1).tolist(), strict=True))
+
     @cached_property
     def means(self) -> dict[str, dict[str, float]]:
         """Run to measure to its mean over the topics. Counts, such as NumRet, are summed."""
-        summed = np.array([measure.startswith("Num") for measure in self.measures])
-        totals = np.where(summed, self.values.sum(axis=2), self.values.mean(axis=2))
-        rows = zip(self.runs, totals.tolist(), strict=True)
-        return {run: dict(zip(self.measures, row, strict=True)) for run, row in rows}
+        return {
+            run: dict(zip(self.measures, map(summarise, self.measures, values, strict=True), strict=True))
+            for run, values in zip(self.runs, self.values, strict=True)
+        }
 
     @cached_property
     def contrasts(self) -> dict[str, dict[str, Contrast]]:
@@ -102,58 +109,73 @@ class Evaluation:
             for measure, contrast in contrasts.items()
         )
 
+    def _repr_html_(self) -> str:
+        from feedstill.experiments.tables import summary_table
+
+        return summary_table(self).to_html()
+
 
 def evaluate(
-    qrels: Qrels | PathArg,
-    runs: Run | PathArg | Sequence[Run | PathArg],
-    measures: str | Sequence[str] = DEFAULT_MEASURES,
+    qrels: QrelsArg,
+    runs: RunArg | Iterable[RunArg] | Mapping[str, RunArg],
+    measures: MeasureArg | Iterable[MeasureArg] = DEFAULT_MEASURES,
     *,
     test: Test = "t",
     correction: Correction = "holm",
+    level: int = 1,
+    hits: int | None = None,
+    ignore_identical_ids: bool = False,
     trec_eval_ties: bool = False,
 ) -> Evaluation:
-    """Measure runs, or run files, over every judged topic. The others are tested against the first.
+    """Measure one run, or a list or dict of them, over every judged topic. The first is the baseline.
 
-    A ranking is measured in its own order. With `trec_eval_ties` it is first reordered as trec_eval would:
-    scores that are equal in float32 go by descending id.
+    `level` is the lowest relevant grade, and `hits` cuts each ranking. `ignore_identical_ids` drops a hit
+    whose id is its topic's, as BEIR does. With `trec_eval_ties`, scores equal in float32 go by descending id.
     """
-    parsed = parse_measures([measures] if isinstance(measures, str) else measures)
+    test, correction = checked("test", test, Test), checked("correction", correction, Correction)
+    hits = checked("hits", hits, Count | None)
+    parsed = parse_measures(measures, checked("level", level, Count))
     judged = load_qrels(qrels)
-    given = [runs] if isinstance(runs, Run | str | os.PathLike) else runs
-    if not given:
-        raise FeedstillError("there is nothing to evaluate; give at least one run")
-    loaded = [run if isinstance(run, Run) else read_run(run) for run in given]
-    names = _distinct_names(loaded, given)
-    values, unanswered, notices = [], {}, []
-    for name, run, source in zip(names, loaded, given, strict=True):
-        rankings = judged_rankings(run, judged)
-        unanswered[name] = len(judged) - len(rankings)
-        notices += [f"{name}: {each}" for each in _remarks(run, rankings, judged)]
+    given = _each_run(runs)
+    loaded = [Run(name, as_run(each, name).rankings) if name else as_run(each) for name, each in given]
+    names = _distinct_names(loaded, [each for _, each in given])
+    values, answered, notices = [], [], []
+    for name, run, (_, source) in zip(names, loaded, given, strict=True):
+        rankings = judged_rankings(_without_own_ids(run) if ignore_identical_ids else run, judged)
+        answered.append([topic in rankings for topic in judged])
         ids = {topic: one_column_each(ranking.ids) for topic, ranking in rankings.items()}
+        notices += [f"{name}: {each}" for each in _remarks(run, ids, judged)]
         if trec_eval_ties:
             ids = {topic: _trec_eval_order(ids[topic], each.scores) for topic, each in rankings.items()}
-        elif not isinstance(source, Run) and any(map(_trec_eval_reorders, rankings.values())):
+        elif isinstance(source, str | os.PathLike) and any(map(_trec_eval_reorders, rankings.values())):
             notices.append(f"{name}: tied scores are kept in the order written; see --trec-eval-ties")
+        if hits:
+            ids = {topic: order[:hits] for topic, order in ids.items()}
         values.append(measure_orders(judged, ids, list(parsed.values())))
     return Evaluation(
-        names, tuple(parsed), tuple(judged), np.array(values), unanswered, tuple(notices), test, correction
+        names,
+        tuple(parsed),
+        tuple(judged),
+        np.array(values),
+        np.array(answered),
+        tuple(notices),
+        test,
+        correction,
     )
 
 
-def load_qrels(qrels: Qrels | PathArg) -> dict[str, dict[str, int]]:
-    """Judgments or their file, with document ids as run files spell them and topics in natural order."""
-    grades = qrels if isinstance(qrels, Mapping) else read_qrels(qrels)
-    judged = {
-        topic: {one_column(id): int(grade) for id, grade in grades[topic].items()}
+def load_qrels(qrels: QrelsArg) -> dict[str, dict[str, int]]:
+    """Judgments with document ids as run files spell them, and topics in natural order."""
+    grades = as_qrels(qrels)
+    if not grades:
+        source = qrels if isinstance(qrels, str | os.PathLike) else "the qrels"
+        raise InputError(source, "no judgments found; expected rows of `topic 0 document grade`")
+    return {
+        topic: dict(zip(one_column_each(list(grades[topic])), grades[topic].values(), strict=True))
         for topic in sorted(
             grades, key=lambda id: (not id.isdecimal(), id.zfill(20) if id.isdecimal() else id)
         )
-        if grades[topic]
     }
-    if not judged:
-        source = "the qrels" if isinstance(qrels, Mapping) else qrels
-        raise InputError(source, "no judgments found; expected rows of `topic 0 document grade`")
-    return judged
 
 
 def judged_topics(ids: Collection[str], qrels: Qrels, owner: str) -> dict[str, str]:
@@ -172,31 +194,44 @@ def judged_rankings(run: Run, qrels: Qrels) -> dict[str, Ranking]:
     return {topic: run.rankings[id] for id, topic in matched.items() if len(run.rankings[id])}
 
 
-def measure_orders(qrels: Qrels, orders: Mapping[str, Sequence[str]], measures: Sequence[Measure]) -> Floats:
-    """Each measure (row) for each topic of `qrels` (column), given each topic's ids, best first."""
-    longest = max(map(len, orders.values()), default=0)
-    falling = np.arange(longest, 0, -1.0).tolist()
-    run = {topic: dict(zip(ids, falling, strict=False)) for topic, ids in orders.items() if len(ids)}
-    rows = {measure: row for row, measure in enumerate(measures)}
-    columns = {topic: column for column, topic in enumerate(qrels)}
-    values = np.zeros((len(measures), len(columns)))
-    for metric in ir_measures.iter_calc(measures, qrels, run):
-        values[rows[metric.measure], columns[metric.query_id]] = metric.value
-    return np.nan_to_num(values)
+def _each_run(runs: RunArg | Iterable[RunArg] | Mapping[str, RunArg]) -> list[tuple[str, RunArg]]:
+    """The runs, each with the name that the caller gave it, if any."""
+    if isinstance(runs, Mapping):
+        named = any(map(_is_whole_run, runs.values()))
+        return [(str(name), run) for name, run in runs.items()] if named else [("", runs)]
+    if isinstance(runs, str) or is_frame(runs) or not isinstance(runs, Iterable):
+        return [("", runs)]
+    if not (listed := list(runs)):
+        raise FeedstillError("there is nothing to evaluate; give at least one run")
+    return [("", listed)] if is_record(listed[0]) else [("", run) for run in listed]
 
 
-def _remarks(run: Run, rankings: Mapping[str, Ranking], qrels: Qrels) -> Iterator[str]:
-    if missing := [topic for topic in qrels if topic not in rankings]:
+def _is_whole_run(value: object) -> bool:
+    """As against one topic's ranking."""
+    if isinstance(value, Mapping):
+        return isinstance(next(iter(value.values()), None), Mapping | Ranking)
+    return not isinstance(value, Ranking)
+
+
+def _without_own_ids(run: Run) -> Run:
+    rankings = dict(run.rankings)
+    for topic, ranking in run.rankings.items():
+        if topic in ranking.ids:
+            kept = [id != topic for id in ranking.ids]
+            rankings[topic] = Ranking([id for id in ranking.ids if id != topic], ranking.scores[kept])
+    return Run(run.name, rankings)
+
+
+def _remarks(run: Run, orders: Mapping[str, Sequence[str]], qrels: Qrels) -> Iterator[str]:
+    if missing := [topic for topic in qrels if topic not in orders]:
         count = f"{len(missing)} of {len(qrels)}"
         yield f"no hits for {count} judged topics ({_some(missing)}), which count as zero"
     matched = match_topics(run.rankings, qrels)
     if unjudged := [id for id in run.rankings if id not in matched]:
         yield f"no judgments for {len(unjudged)} of its topics ({_some(unjudged)}), which are left out"
-    if rankings and all(
-        qrels[id].keys().isdisjoint(one_column_each(each.ids)) for id, each in rankings.items()
-    ):
-        topic, ranking = next(iter(rankings.items()))
-        yield f"none of its documents ({_some(ranking.ids)}) is among those judged ({_some(qrels[topic])})"
+    if orders and all(qrels[topic].keys().isdisjoint(ids) for topic, ids in orders.items()):
+        topic, ids = next(iter(orders.items()))
+        yield f"none of its documents ({_some(ids)}) is among those judged ({_some(qrels[topic])})"
 
 
 def _trec_eval_order(ids: Sequence[str], scores: Floats) -> list[str]:
@@ -214,12 +249,12 @@ def _float32(scores: Floats) -> Floats:
         return scores.astype(np.float32)
 
 
-def _distinct_names(runs: Sequence[Run], sources: Sequence[Run | PathArg]) -> tuple[str, ...]:
+def _distinct_names(runs: Sequence[Run], sources: Sequence[RunArg]) -> tuple[str, ...]:
     """Files of one name go by their paths, and whatever is still alike is numbered."""
     uses = Counter(run.name for run in runs)
     names: list[str] = []
     for run, source in zip(runs, sources, strict=True):
-        name = run.name if uses[run.name] == 1 or isinstance(source, Run) else os.fspath(source)
+        name = str(source) if uses[run.name] > 1 and isinstance(source, str | os.PathLike) else run.name
         names.append(f"{name} ({len(names) + 1})" if name in names else name)
     return tuple(names)
 

@@ -31,11 +31,18 @@ def p_value(differences: Floats, test: Test = "t") -> float:
     from scipy import stats
 
     if test == "wilcoxon":
-        return float(stats.wilcoxon(differences).pvalue)
+        return float(stats.wilcoxon(_with_exact_ties(differences)).pvalue)
     result = stats.permutation_test(
         (differences,), np.mean, permutation_type="samples", n_resamples=_PERMUTATIONS, batch=1024, rng=0
     )
     return float(result.pvalue)
+
+
+def _with_exact_ties(differences: Floats) -> Floats:
+    """0.3 - 0.2 and 0.2 - 0.1 must share a rank, and 0.1 + 0.2 - 0.3 is no difference."""
+    sizes = np.append(0, np.sort(np.abs(differences)))
+    distinct = sizes[np.diff(sizes, prepend=-1) > TIE]
+    return np.sign(differences) * distinct[np.searchsorted(distinct, np.abs(differences), "right") - 1]
 
 
 def corrected(p_values: Floats, correction: Correction = "holm") -> Floats:

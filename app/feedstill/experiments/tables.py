@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from feedstill.experiments.evaluation import Evaluation
+from feedstill.experiments.measuring import is_count
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
@@ -48,6 +49,18 @@ class ResultTable:
         lines = [map(_markdown, self.header), rule, *(map(show, row) for row in self.rows)]
         table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
         return f"{table}\n{_markdown(self.caption)}\n" if self.caption else table
+
+    def to_html(self) -> str:
+        from html import escape
+
+        def show(cell: Cell) -> str:
+            text = f"<b>{escape(cell.text)}</b>" if cell.best else escape(cell.text)
+            return f"<td>{text}{'*' * cell.significant}</td>"
+
+        header = "".join(f"<th>{escape(heading)}</th>" for heading in self.header)
+        rows = "".join(f"<tr>{''.join(map(show, row))}</tr>" for row in self.rows)
+        table = f"<table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>"
+        return f"{table}<p>{escape(self.caption)}</p>"
 
     def to_latex(self) -> str:
         """Needs the booktabs package."""
@@ -162,7 +175,7 @@ def to_csv(records: Sequence[Mapping[str, object]]) -> str:
 
 
 def _figure(measure: str, value: float) -> str:
-    return f"{value:.0f}" if measure.startswith("Num") else f"{value:.4f}"
+    return f"{value:.0f}" if is_count(measure) else f"{value:.4f}"
 
 
 def _markdown(text: str) -> str:

@@ -98,7 +98,11 @@ def tune(
         len(held_out),
         len(grid),
         Evaluation(
-            ("untuned", "cross-validated"), (label,), tuple(queries), np.array([[untuned], [validated]]), {}
+            ("untuned", "cross-validated"),
+            (label,),
+            tuple(queries),
+            np.array([[untuned], [validated]]),
+            np.ones((2, len(queries)), bool),
         ),
     )
 

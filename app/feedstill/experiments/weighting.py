@@ -9,8 +9,8 @@ import numpy as np
 from msgspec.structs import astuple, replace
 
 from feedstill.experiments.evaluation import judged_topics
-from feedstill.experiments.grid import measure_scores
 from feedstill.experiments.measures import Measure
+from feedstill.experiments.measuring import measure_scores
 from feedstill.model.run import Qrels, Topic
 from feedstill.model.system import System, Weights
 from feedstill.retrieval.fusion import collect_votes
