@@ -1,10 +1,12 @@
 import json
 import os
 import resource
+import shutil
 import subprocess
 import sys
 from compression import zstd
 
+import numpy as np
 import pytest
 from tests.feeds import feed, random_feeds, rss
 
@@ -17,6 +19,7 @@ from feedstill import (
     Searcher,
     add_fetches,
     build_index,
+    build_wiki,
     index_info,
     rebuild_index,
     sample,
@@ -194,3 +197,56 @@ def test_a_lost_manifest_loses_neither_feeds_nor_settings(index):
     (index / "manifest.json").unlink()
     assert add_fetches([feed("new", "Häuser")], index).feeds == 21
     assert Searcher(index).rank("Haus").ids == ["new"]
+
+
+def test_only_our_own_folders_are_deleted(tmp_path):
+    names = ["backup-2024010112000000", "part-0123456789abcdef", "work-0123456789abcdef-01234567"]
+    for name in names:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "notes.txt").write_text("mine")
+    add_fetches([feed("a", "heron")], tmp_path)
+    rebuild_index(tmp_path)
+    build_wiki(sample.WIKI, shutil.copytree(tmp_path / names[0], tmp_path / "wiki" / names[0]).parent)
+    assert [(tmp_path / name / "notes.txt").read_text() for name in [*names, f"wiki/{names[0]}"]] == [
+        "mine"
+    ] * 4
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "current"])
+def test_a_users_file_under_one_of_our_names_is_left_alone(tmp_path, name):
+    (tmp_path / name).write_text('{"name": "my app"}')
+    builds = [lambda: build_index(sample.FEEDS, tmp_path), lambda: rebuild_index(tmp_path)]
+    for build in builds + [lambda: build_wiki(sample.WIKI, tmp_path)] * (name == "manifest.json"):
+        with pytest.raises(FeedstillError):
+            build()
+    assert (tmp_path / name).read_text() == '{"name": "my app"}'
+
+
+def test_a_copy_without_links_takes_updates(index, tmp_path):
+    copy = shutil.copytree(index, tmp_path / "copy")
+    assert add_fetches([feed("new", "heron")], copy).feeds == 21
+    assert (copy / "current").resolve() == Index(copy).folder
+
+
+def test_a_file_that_is_restored_with_its_old_time_is_read_again(tmp_path):
+    def index_with(text, time):
+        (tmp_path / "a.jsonl").write_text(json.dumps({"id": "a", "contents": text}))
+        os.utime(tmp_path / "a.jsonl", (time, time))
+        build_index(tmp_path / "a.jsonl", tmp_path / "index")
+        return [entry.text for entry in Index(tmp_path / "index").entries()]
+
+    assert [index_with(*step) for step in [("tea", 1), ("rye", 2), ("tea", 1), ("oat", 1)]] == [
+        ["tea"],
+        ["rye"],
+        ["tea"],
+        ["oat"],
+    ]
+
+
+def test_damaged_embeddings_fail_verification(index):
+    (path := index / "semantic/vectors.npz").parent.mkdir()
+    np.savez(path, feeds=np.zeros(1000))
+    index_info(index, verify=True)
+    path.write_bytes(path.read_bytes().replace(bytes(800), b"x" * 800, 1))
+    with pytest.raises(DamagedIndexError, match=r"vectors.npz"):
+        index_info(index, verify=True)

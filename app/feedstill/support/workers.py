@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -148,7 +148,9 @@ def _start_worker(parent: int) -> None:
 @contextmanager
 def _connect(address: str) -> Iterator[Workers]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError as error:
         raise FeedstillError("--cluster needs Dask: install feedstill with its `cluster` extra") from error
     try:
@@ -159,4 +161,9 @@ def _connect(address: str) -> Iterator[Workers]:
         count = sum(client.nthreads().values())
         if not count:
             raise FeedstillError(f"the scheduler at {address} has no workers; start `dask worker {address}`")
-        yield Workers(count, client.get_executor(pure=False))
+        try:
+            yield Workers(count, client.get_executor(pure=False))
+        except (CancelledError, ClosedClientError, CommClosedError, KilledWorker) as error:
+            raise FeedstillError(
+                f"the cluster at {address} has lost its scheduler or workers; start it, and run this again"
+            ) from error
