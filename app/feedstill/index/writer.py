@@ -11,11 +11,11 @@ from functools import cache, partial
 from pathlib import Path
 from uuid import uuid4
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
 from feedstill.corpus.spill import Piece, Spill, gather, plan_reading, read_files
+from feedstill.formats.documents.columns import NO_COLUMNS, Columns
 from feedstill.index.analysis import get_analyzer
 from feedstill.index.array_files import blocks
 from feedstill.index.assembly import assemble
@@ -30,6 +30,7 @@ from feedstill.index.manifest import (
     read_or_recover_manifest,
 )
 from feedstill.index.parts import Changes, PartSummary, PartTask, build_part, expired, fetched, restored
+from feedstill.index.placing import place
 from feedstill.index.record import list_lines
 from feedstill.index.snapshot import Snapshot
 from feedstill.index.stamps import read_stamps, stamp, write_stamps
@@ -158,18 +159,22 @@ class Writer:
     def snapshot(self) -> Snapshot | None:
         return Snapshot(self.directory / self.manifest.build) if self.manifest.build else None
 
-    def add_files(self, files: Sequence[Path]) -> BuildReport:
+    def add_files(
+        self, files: Sequence[Path], columns: Columns = NO_COLUMNS, others: Sequence[tuple[Path, Spill]] = ()
+    ) -> BuildReport:
+        """`others` hold the inputs that are not files."""
         seen = read_stamps(self.directory / self.manifest.sources) if self.manifest.sources else {}
-        stamps = {path: found for path in files if (found := stamp(path)) not in seen.items()}
+        stamps = {path: found for path in files if (found := stamp(path, columns)) not in seen.items()}
         unread = list(stamps)
         # Inputs are often compressed, and parsing is the slowest step.
         workers = self._workers_for(_COMPRESSION * sum(path.stat().st_size for path in unread))
-        tasks = plan_reading(unread, workers.count)
+        tasks = plan_reading(unread, workers.count, columns)
         folders = [self.directory / folder_name("work", task.key) for task in tasks]
         read = workers.map(read_files, zip(tasks, folders, strict=True))
         spills = list(show_progress(read, "Reading", total=len(tasks), unit="batch", enabled=self._progress))
-        if len(unread) == len(files) and not any(spill.fetches for spill in spills):
-            raise NothingReadError([skipped for spill in spills for skipped in spill.skipped])
+        everything = [*others, *zip(folders, spills, strict=True)]
+        if len(unread) == len(files) and not any(spill.fetches for _, spill in everything):
+            raise NothingReadError([skipped for _, spill in everything for skipped in spill.skipped])
 
         # A file with a fault is read again next time, so that the fault is reported until it is mended.
         troubled = {stamps[unread[number]][0] for spill in spills for number in spill.troubled_files}
@@ -179,22 +184,25 @@ class Writer:
         if known != seen:
             self.manifest = replace(self.manifest, sources=folder_name("sources"))
             write_stamps(self.directory / self.manifest.sources, known)
-        report = self.add_spills(list(zip(folders, spills, strict=True)))
+        report = self.add_spills(everything)
         return dataclasses.replace(report, files=len(unread), unchanged_files=len(files) - len(unread))
 
     def add_spills(self, spills: Sequence[tuple[Path, Spill]]) -> BuildReport:
-        before, feeds = self.manifest, gather(spills)
-        sizes = _sizes(feeds)
-        if (index := self.snapshot) is not None:
-            stored = np.append(_stored_sizes(index), 0)
-            sizes += stored[[-1 if (n := index.find_feed(id)) is None else n for id in sorted(feeds)]]
+        before, index = self.manifest, self.snapshot
+        feeds = (
+            gather(spills) if index is None else place(spills, index, self.directory / folder_name("work"))
+        )
+        sizes, numbers = _sizes(feeds), [-1] * len(feeds)
+        if index is not None:
+            numbers = [-1 if (n := index.find_feed(id)) is None else n for id in sorted(feeds)]
+            sizes += np.append(_stored_sizes(index), 0)[numbers]
         summaries = self._change(fetched, _in_order(feeds), before.revision + 1, sizes)
         return BuildReport(
             self.manifest.feeds,
             self.manifest.entries,
             fetches=sum(len(spill.fetches) for _, spill in spills),
             entries_read=sum(spill.entries for _, spill in spills),
-            new_feeds=self.manifest.feeds - before.feeds,
+            new_feeds=numbers.count(-1),
             new_entries=sum(summary.new_entries for summary in summaries),
             edited_entries=sum(summary.edited_entries for summary in summaries),
             skipped=tuple(skipped for _, spill in spills for skipped in spill.skipped),
@@ -240,7 +248,7 @@ class Writer:
         tasks = []
         for batch in batches or [feeds] * (not last):
             # Named after all that it is made from, so that an interrupted build finds it again.
-            name = folder_name("work", msgspec.msgpack.encode((option, batch, settings, manifest.build)))
+            name = folder_name("work", ascii((option, batch, settings, manifest.build)).encode())
             tasks.append(PartTask(partial(changes, batch, option), settings, last, self.directory / name))
         built = workers.map(build_part, tasks)
         summaries = list(
