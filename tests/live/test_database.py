@@ -1,5 +1,6 @@
 """The upgrade of a live.sqlite that the release wrote."""
 
+import re
 import shutil
 import signal
 import sqlite3
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from feedstill import live
 from feedstill.live.database import FORMAT_VERSION, reading
 
 DOOMED = """
@@ -61,3 +63,12 @@ def test_a_killed_upgrade_leaves_format_1_whole(released, statement):
 def test_several_programs_may_upgrade_at_once(released):
     with ThreadPoolExecutor(8) as threads:
         assert list(threads.map(counts, [released] * 8)) == [[2, 1, 1, 0]] * 8
+
+
+def test_no_statement_needs_more_than_sqlite_3_34():
+    newer = re.compile(
+        r"\bRETURNING\b|ON CONFLICT DO|DROP COLUMN|\) STRICT|->>|unixepoch|(?:RIGHT|FULL) JOIN"
+    )
+    sources = list(Path(live.__file__).parent.rglob("*.py"))
+    assert sources
+    assert [(path.name, found) for path in sources for found in newer.findall(path.read_text())] == []

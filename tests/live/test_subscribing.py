@@ -133,6 +133,20 @@ def test_another_token_that_gives_another_feed_is_another_subscription(site, ind
     assert sorted(contents(index).values()) == [["entry a"], ["entry b"]]
 
 
+def test_a_token_stays_secret_when_a_redirect_renames_it(site, index, cli):
+    token = "c2VjcmV0LXRva2Vu"
+    moved = site.add(f"/paid?reader={token}", rss("one").replace(b"</link>", f"/{token}</link>".encode()))
+    live.fetch_feeds(
+        site.add(f"/paid?token={token}", lambda handler: handler.answer(301, Location=moved)), index
+    )
+    site.add(f"/paid?reader={token}", b"no feed")
+    for command in (["fetch", "--json"], ["feeds"], ["feeds", "export"]):
+        result = cli(*command, "--index", index)
+        assert "/paid" in result.out
+        assert token not in result.out + result.err
+    assert not any(token in path.read_text() for path in index.rglob("*.jsonl"))
+
+
 def test_an_export_read_back_keeps_the_token(site, index):
     url = site.add("/paid?token=a", rss("one"))
     live.fetch_feeds(url, index)

@@ -9,6 +9,7 @@ from typing import Literal
 
 import msgspec
 
+from feedstill.formats.addresses import secrets_in, without_credentials
 from feedstill.live.database import reading, transaction
 from feedstill.support.errors import PathArg
 from feedstill.support.files import sole_writer
@@ -65,6 +66,11 @@ class FeedState(msgspec.Struct, omit_defaults=True):
     history_after: int = 0
     history_revision: int = 0
     """The revisions after the one and up to the other brought old entries late."""
+
+    @property
+    def shown_url(self) -> str:
+        """A redirect may have moved a token to where it no longer looks like one."""
+        return without_credentials(self.url, secrets_in(self.given_url))
 
     @property
     def health(self) -> Health:

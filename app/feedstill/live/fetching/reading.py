@@ -30,19 +30,18 @@ def read_body(received: Received, given_url: str) -> Reading:
     """Raises InputError if it is no feed."""
     from feedstill.formats.feeds.parsing import parse_feed
 
-    body, url = received.body or b"", without_credentials(received.permanent_url)
+    # A private feed often repeats its reader's token in every link.
+    secrets = [
+        secret for url in (given_url, received.permanent_url, received.url) for secret in secrets_in(url)
+    ]
+    body, url = received.body or b"", without_credentials(received.permanent_url, secrets)
     losses: list[Skipped] = []
     fetch = parse_feed(
         body,
         source=url,
-        url=without_credentials(received.url),
+        url=received.url,
         content_type=received.content_type,
-        # A private feed often repeats its reader's token in every link.
-        secrets=[
-            secret
-            for each in {given_url, received.permanent_url, received.url}
-            for secret in secrets_in(each)
-        ],
+        secrets=secrets,
         on_loss=losses.append,
     )
     fetch = replace(fetch, feed_id="", url=url, fetched=None)

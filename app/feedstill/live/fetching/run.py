@@ -10,7 +10,6 @@ from typing import Literal
 import xxhash
 from msgspec.structs import replace
 
-from feedstill.formats.addresses import without_credentials
 from feedstill.live.downloads.background import downloading
 from feedstill.live.downloads.hosts import Network
 from feedstill.live.downloads.responses import DownloadError, Received, Wanted
@@ -140,7 +139,7 @@ class Run:
     def _take(self, state: FeedState, received: Received, reading: Reading, digest: str) -> _Outcome:
         fetch = reading.fetch
         if state.succeeded is None:
-            addresses = (without_credentials(state.url), fetch.url)
+            addresses = (state.shown_url, fetch.url)
             self.intake.continue_indexed_feed(state, addresses, partial(read_as_file, received))
             state.history_incomplete = not received.whole
         elif state.history_incomplete and received.whole:
@@ -194,7 +193,7 @@ def _wanted(state: FeedState) -> Wanted:
 
 def _note(state: FeedState, problem: str) -> Skipped:
     state.problem, state.failures = problem, state.failures + 1
-    return Skipped(without_credentials(state.url), problem)
+    return Skipped(state.shown_url, problem)
 
 
 def _is_same_feed(fetch: Fetch, elder: FeedState, indexed: set[str]) -> bool:

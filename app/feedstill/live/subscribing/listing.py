@@ -74,7 +74,7 @@ def shown_subscriptions(database: sqlite3.Connection) -> dict[str, Subscription]
         due = next_fetch(state, settings)
         shown[state.id] = Subscription(
             id=state.id,
-            url=without_credentials(state.url),
+            url=state.shown_url,
             title=row["own_title"] or state.title,
             link=without_credentials(state.link),
             health=state.health,
@@ -105,7 +105,7 @@ def _named(name: str, states: Sequence[FeedState]) -> str:
     matches = (
         [state for state in states if state.id == name]
         or [state for state in states if name in (state.url, state.given_url)]
-        or [state for state in states if name in map(without_credentials, (state.url, state.given_url))]
+        or [state for state in states if name in (state.shown_url, without_credentials(state.given_url))]
     )
     if len(matches) == 1:
         return matches[0].id

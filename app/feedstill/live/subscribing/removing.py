@@ -19,9 +19,12 @@ def unsubscribe(
 
     A feed that was indexed from a file may be named too.
     """
-    from_files = {} if keep_entries else _from_files(names, index_dir)
-    subscribed = [name for name in names if name not in from_files]
-    ended = end_subscriptions(subscribed, index_dir, keep_entries=keep_entries)
+    if keep_entries:
+        return end_subscriptions(names, index_dir, keep_entries=True)
+    from_files = _from_files(names, index_dir)
+    ended = end_subscriptions(
+        [name for name in names if name not in from_files], index_dir, keep_entries=False
+    )
     with sole_fetcher(index_dir):
         finish_removals(index_dir, [feed.id for feed in from_files.values()])
     return [*ended, *from_files.values()]

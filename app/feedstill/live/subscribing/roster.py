@@ -85,8 +85,9 @@ class Roster:
         base = derive_feed_id(url=shown, title=address_key(shown))
         ids = (base if number == 1 else f"{base}~{number}" for number in count(1))
         feed_id = next(id for id in ids if id not in self.states)
-        link, may_be_page = without_credentials(outline.link), outline.may_be_page
-        state = FeedState(feed_id, outline.url, outline.url, named_host, link=link, may_be_page=may_be_page)
+        state = FeedState(
+            feed_id, outline.url, outline.url, named_host, outline.title, outline.link, outline.may_be_page
+        )
         self._enter(state)
         store_state(self._database, state)
         self._database.execute("DELETE FROM removals WHERE id = ?", (feed_id,))
