@@ -10,7 +10,8 @@ import numpy as np
 from feedstill.index.analysis import GAP, Analyzer, Reading, Tokens
 from feedstill.index.words import is_pair
 from feedstill.model.operators import ParsedQuery
-from feedstill.support.arrays import Bools, Ints, ranges
+from feedstill.support.arrays import Bools, Ints
+from feedstill.support.compiling import compiled
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class TextBatch:
     def having_any(self, terms: Iterable[str]) -> Bools:
         has = np.zeros(len(self.starts) - 1, np.bool_)
         for term in set(terms):
-            has[np.searchsorted(self.starts, self._positions(term), "right") - 1] = True
+            has[_texts_of(self._positions(term), self.starts)] = True
         return has
 
     def occurrences(self, phrase: str) -> int:
@@ -81,13 +82,11 @@ class TextBatch:
         A compound may be one word on one side and several on the other, so each match is followed from its
         start, by whichever terms carry it on.
         """
-        # `IT` alone is the acronym. In a phrase, its neighbours tell enough.
+        if len(span) == 1 and (word := reading.words[span.start]):
+            return _texts_of(self._positions(word), self.starts)
+        # In a phrase `IT` is any `it`: its neighbours tell enough.
         stopwords = {at: -code for at in span if (code := reading.stopwords[at])}
-        terms = [(at, at, word) for at in span if (word := reading.words[at])]
-        if len(span) > 1:
-            terms = [term for term in terms if term[0] not in stopwords]
-        elif terms:
-            stopwords = {}
+        terms = [(at, at, word) for at in span if (word := reading.words[at]) and at not in stopwords]
         compounds = [compound for compound in reading.joined if compound[0] in span]
 
         lead = terms[0][0] if terms else span.start
@@ -101,7 +100,7 @@ class TextBatch:
         starts = np.concatenate(anchors)
         # For each position of the query: where its matches started, and where they must go on.
         reached: dict[int, list[Ints]] = defaultdict(list)
-        reached[span.start].append(np.stack([starts, starts])[:, starts >= 0])
+        reached[span.start].append(np.stack([starts[starts >= 0]] * 2))
         steps = defaultdict(list)
         for first, last, term in (*terms, *compounds):
             steps[first].append((last + 1, term))
@@ -112,25 +111,37 @@ class TextBatch:
             for end, term in steps[at]:
                 reached[end].append(self._follow(matches, term))
             if at in stopwords:
-                matches = matches[:, self.stream.take(matches[1], mode="clip") == stopwords[at]]
+                matches = self._at(matches, stopwords[at])
             # The last of a run of paired characters was checked with the one before it.
             if at in stopwords or not reading.words[at]:
                 reached[at + 1].append(_moved_on(matches))
         starts, ends = _gathered(reached[span.stop])
-        texts = np.searchsorted(self.starts, starts, "right") - 1
+        texts = _texts_of(starts, self.starts)
         inside: Ints = texts[ends <= self.starts[texts + 1]]
         return inside
 
     def _follow(self, matches: Ints, term: str) -> Ints:
         """The matches that go on with the term, moved past it."""
-        number, positions = self.find(term)
-        plain = self.stream.take(matches[1], mode="clip") == number
-        others = matches[:, ~plain & np.isin(matches[1], positions[self.stream[positions] != number])]
-        firsts, at = self.joined[:, 0], others[1].astype(self.joined.dtype)
-        low, high = firsts.searchsorted(at), firsts.searchsorted(at, "right")
-        rows = self.joined[ranges(low, high - low)]
-        moved = np.stack([np.repeat(others[0], high - low), rows[:, 1]])[:, rows[:, 2] == number]
-        return _moved_on(np.concatenate([matches[:, plain], moved], axis=1))
+        number = self.find(term)[0]
+        moved = [self._at(matches, number)]
+        if len(rows := self.joined[self.joined[:, 2] == number]):
+            rows = rows[rows[:, 0].searchsorted(matches[1]) % len(rows)]
+            moved.append(np.stack([matches[0], rows[:, 1]]).compress(rows[:, 0] == matches[1], axis=1))
+        return _moved_on(np.concatenate(moved, axis=1))
+
+    def _at(self, matches: Ints, token: int) -> Ints:
+        return matches.compress(self.stream.take(matches[1], mode="clip") == token, axis=1)
+
+
+@compiled
+def _texts_of(positions: Ints, starts: Ints) -> Ints:
+    """Both ascend, so one pass does it. A search for each of a common word's positions is far slower."""
+    texts, text = np.empty(len(positions), np.int64), 0
+    for place, position in enumerate(positions):
+        while starts[text + 1] <= position:
+            text += 1
+        texts[place] = text
+    return texts
 
 
 def _moved_on(matches: Ints) -> Ints:
@@ -138,10 +149,10 @@ def _moved_on(matches: Ints) -> Ints:
 
 
 def _gathered(matches: list[Ints]) -> Ints:
-    """Once each: `Wi-Fi` matches itself both in parts and as one word."""
-    if len(matches) == 1:
-        return matches[0]
+    """In order, and once each: `Wi-Fi` matches itself both in parts and as one word."""
     together = np.concatenate([np.empty((2, 0), np.int64), *matches], axis=1)
+    if (together[0, 1:] > together[0, :-1]).all():
+        return together
     return together[:, np.unique(together[0], return_index=True)[1]]
 
 

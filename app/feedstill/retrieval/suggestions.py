@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from feedstill.support.arrays import ranges
 _WORD = re.compile(r"\.?\w(?:[^\s\"“”„«»「」,;/]*[\w+#])?")
 _MOST_NAMED = 5
 _MOST_CANDIDATES = 8
+_LONGEST_SPLIT = 30
 _MOST_REMEMBERED = 50_000
 # How many times commoner a word must be to win from one more edit away.
 _ODDS_PER_EDIT = 300
@@ -82,47 +84,39 @@ class Speller:
         return unknown
 
     def _nearest(self, words: list[str], place: int) -> str | None:
-        from rapidfuzz.distance import OSA
-
         typed, texts = words[place].lower(), indexed_texts(self._index)
         if is_unspaced(typed) or not any(map(str.isalpha, typed)):
             return None
         terms = self._near_terms(typed)
-        found = self._spellings(list(terms), 10) if terms else {}
-        candidates = {
-            min(found[term], key=lambda word: OSA.distance(word, typed)): terms[term] for term in terms
-        }
-        for cut in range(3, min(len(typed), 30) - 2):
+        spelt = self._spellings(list(terms), 10)
+        counts = {max(spelt[term], key=partial(_odds_of_typing, typed)): terms[term] for term in terms}
+        for cut in range(3, min(len(typed), _LONGEST_SPLIT) - 2):
             if count := texts.occurrences(split := f"{typed[:cut]} {typed[cut:]}"):
-                candidates[split] = math.log(count / _ODDS_PER_EDIT)
+                counts[split] = count
 
-        def likelihood(word: str) -> float:
+        def odds(word: str) -> float:
             pairs = [f"{before} {word}" for before in words[:place][-1:]]
             pairs += [f"{word} {after}" for after in words[place + 1 : place + 2]]
-            return candidates[word] + math.log1p(_ODDS_OF_FITTING_IN * sum(map(texts.occurrences, pairs)))
+            fit = 1 + _ODDS_OF_FITTING_IN * sum(map(texts.occurrences, pairs))
+            return counts[word] * fit * _odds_of_typing(typed, word)
 
-        return max(sorted(candidates), key=likelihood, default=None)
+        return max(sorted(counts), key=odds, default=None)
 
-    def _near_terms(self, typed: str) -> dict[str, float]:
-        """The likeliest terms within an edit or two of the word or its stem, each with its log odds."""
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
+    def _near_terms(self, typed: str) -> dict[str, int]:
+        """The likeliest terms within an edit or two of the word or its stem, with their frequencies."""
+        from rapidfuzz import distance, process
 
-        reading = self._index.analyzer.read(typed)
+        counter, reading = self._index.counter, self._index.analyzer.read(typed)
         stems = [term for _, _, term in reading.joined] or [term for term in reading.words if term]
-        frequencies, most_edits = self._index.counter.frequencies, 1 if len(typed) < 6 else 2
-        odds: dict[str, float] = {}
+        edits, found = 1 if len(typed) < 6 else 2, []
         # Krovetz's stemmer undoes -ies only in words that it knows.
         for form in dict.fromkeys([typed, *stems[:1], re.sub(r"ies$", "y", typed)]):
-            terms = self._alike_at_an_end(form, most_edits)
-            near = process.extract(form, terms, scorer=OSA.distance, score_cutoff=most_edits, limit=None)
-            for (term, edits, _), number in zip(
-                near, self._index.counter.numbers([n[0] for n in near]), strict=True
-            ):
-                wrong_letter = len(term) == len(form) and sorted(term) != sorted(form)
-                chance = frequencies[number] / _ODDS_PER_EDIT**edits / _ODDS_OF_WRONG_LETTER**wrong_letter
-                odds[term] = max(math.log(chance), odds.get(term, -math.inf))
-        return dict(sorted(odds.items(), key=lambda each: (-each[1], each[0]))[:_MOST_CANDIDATES])
+            alike = self._alike_at_an_end(form, edits)
+            matches = process.extract_iter(form, alike, scorer=distance.OSA.distance, score_cutoff=edits)
+            terms = [term for term, _, _ in matches]
+            for term, count in zip(terms, counter.frequencies[counter.numbers(terms)].tolist(), strict=True):
+                found.append((count * _odds_of_typing(form, term), term, count))
+        return {term: count for _, term, count in sorted(found, reverse=True)[:_MOST_CANDIDATES]}
 
     def _alike_at_an_end(self, word: str, slack: int) -> list[str]:
         """The terms of about its length that start or end as it does: few enough to decode on each call."""
@@ -138,6 +132,8 @@ class Speller:
 
     def _spellings(self, terms: list[str], texts_each: int) -> dict[str, list[str]]:
         """From a few of the texts that have each term, spread over the index."""
+        if not terms:
+            return {}
         index, catalog = self._index, self._index.catalog
         positions = [index.counter.positions(number) for number in index.counter.numbers(terms).tolist()]
         sample = [each[:: max(1, math.ceil(len(each) / texts_each))] for each in positions]
@@ -147,5 +143,14 @@ class Speller:
         texts += [
             text for feed in index.headers(catalog.extent_feeds[extents[~is_entry]]) for text in feed.texts
         ]
-        found = all_spellings(texts, index.analyzer)
+        found = all_spellings(texts, index.analyzer, terms)
         return {term: found.get(term, [term]) for term in terms}
+
+
+def _odds_of_typing(typed: str, meant: str) -> float:
+    from rapidfuzz import distance
+
+    wrong_letter = len(typed) == len(meant) and sorted(typed) != sorted(meant)
+    return _ODDS_PER_EDIT ** -float(distance.OSA.distance(typed, meant)) / (
+        _ODDS_OF_WRONG_LETTER if wrong_letter else 1
+    )
