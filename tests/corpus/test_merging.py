@@ -1,13 +1,23 @@
 """Each case holds whether its fetches come in one build or in one build each."""
 
 import tarfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from feedstill.corpus.expiry import expire
+from feedstill.corpus.merge import merge
+from feedstill.formats.sources import read_fetches
+from feedstill.support.errors import InputError
 from feedstill import Entry, Fetch, Index, Searcher, add_fetches, build_index
 from feedstill.corpus.sampling import draw_sample
 
+FAULTS = Path(__file__).parent.parent / "data/faults"
 A, B = "https://x.example/a", "https://x.example/b"
 SHARED_GUID = [Entry("same", f"{A}{n}", "Title", "text", 5) for n in range(10)]
 
@@ -92,15 +102,100 @@ CASES = {
 }
 
 
+def merged(*builds, onto=None):
+    """The feed after these builds, each a list of fetches."""
+    for revision, fetches in enumerate(builds, 2 if onto else 1):
+        if change := merge(onto, fetches, revision):
+            onto = change.feed
+    return onto
+
+
+def news(feed, after=1):
+    return [entry for entry in feed.entries if entry.revision > after and not entry.backlog]
+
+
+def read(path):
+    return list(read_fetches([path], pytest.fail))
+
+
 @pytest.mark.parametrize(("fetches", "texts"), CASES.values(), ids=CASES)
-def test_each_entry_is_kept_once(tmp_path, fetches, texts):
+def test_each_entry_is_kept_once(fetches, texts):
     fetches = [Fetch("feed", tuple(entries)) for entries in fetches]
-    add_fetches(fetches, tmp_path / "together")
-    for fetch in fetches:
-        add_fetches([fetch], tmp_path / "apart")
-    together, apart = Index(tmp_path / "together"), Index(tmp_path / "apart")
-    assert sorted(entry.text for entry in together.entries()) == texts
-    assert together.manifest.fingerprint == apart.manifest.fingerprint
+    together, apart = merged(fetches), merged(*([fetch] for fetch in fetches))
+    assert sorted(entry.text for entry in together.entries) == texts
+    assert [(entry.id, entry.contents) for entry in apart.entries] == [
+        (entry.id, entry.contents) for entry in together.entries
+    ]
+    assert merge(apart, fetches[-1:], 9) is None
+
+
+def test_items_that_say_the_same_on_their_own_dates():
+    (radio, status), (later,) = (read(FAULTS / f"same-title/fetch{n}") for n in (1, 2))
+    assert [len(merged([fetch]).entries) for fetch in (radio, status)] == [7, 3]
+    feed = merged([radio], [later])
+    assert (len(feed.entries), [entry.link for entry in news(feed)]) == (8, ["https://cdn.example.org/8.mp3"])
+
+
+@pytest.mark.parametrize("name", ["blog", "forum", "news"])
+def test_an_entry_keeps_its_id_when_its_link_changes(name):
+    builds = [read(FAULTS / f"changing-links/fetch{n}/{name}.xml") for n in (1, 2, 3)]
+    feed = merged(*builds)
+    assert [entry.id for entry in feed.entries] == [entry.id for entry in merged(builds[0]).entries]
+    assert ([entry.link for entry in feed.entries], news(feed)) == ([e.link for e in builds[2][0].entries], [])
+
+
+@given(st.data())
+def test_any_run_of_edits_and_new_links_leaves_each_post_once(data):
+    guid = data.draw(st.sampled_from(["", "{link}", "post-{post}"]))
+    posts, builds = {}, []
+    for time in range(1, data.draw(st.integers(2, 6))):
+        items = []
+        for post in range(time, time + 3):
+            text, link = posts.get(post, (f"text {post}", f"{A}/{post}"))
+            change = data.draw(st.sampled_from(["", "text", "permalink", "text and session"]))
+            text += " and more" * ("text" in change)
+            if change == "permalink":
+                link = f"{B}/{time}/{post}"
+            elif "session" in change:
+                link = f"{link.partition('?')[0]}?sid={time}"
+            posts[post] = text, link
+            items.append(Entry(guid.format(link=link, post=post), link, f"Title {post}", text, post))
+        builds.append([Fetch("feed", tuple(items), fetched=time)])
+    assert [(entry.text, entry.link) for entry in merged(*builds).entries] == list(posts.values())
+
+
+def test_a_restored_file_replaces_its_later_self():
+    old, new = (Fetch("feed", (Entry("1", text=text, updated=time),)) for text, time in [("old", 1), ("new", 2)])
+    here = [replace(fetch, file="/feeds/f.xml") for fetch in (old, new)]
+    assert merged(here[:1], here[1:], here[:1]).entries[0].text == "old"
+    assert merged(here[1:], [replace(old, file="/archive/f.xml")]).entries[0].text == "new"
+
+
+@pytest.mark.parametrize("feed_id", ["a", "group"])
+def test_a_documents_id_seen_again_is_an_edit_whatever_its_date(feed_id):
+    first, second = (
+        Fetch(feed_id, (Entry("a", link, "", text, time),), is_group=feed_id == "group")
+        for link, text, time in [(A, "first", 9), (B, "second", 1)]
+    )
+    for feed in merged([first], [second]), merged([first, second]):
+        assert [(entry.guid, entry.text) for entry in feed.entries] == [("a", "second")]
+
+
+def test_ids_from_file_names_clash_across_builds():
+    def notes(folder, text):
+        return [Fetch("notes", (Entry("notes", text=text),), file=f"/{folder}/notes.txt")]
+
+    with pytest.raises(InputError, match=r"/2024/notes.txt: has the same id \(notes\) as /2023/notes.txt"):
+        merged(notes(2023, "one"), notes(2024, "two"))
+    moved_and_edited = merged(notes(2023, "one"), notes("moved", "one"), notes("moved", "two"))
+    assert [entry.text for entry in moved_and_edited.entries] == ["two"]
+
+
+def test_expired_entries_do_not_come_back():
+    old = [Entry("1", A, "T", "x", 1), Entry("", B, "U", "y", 2), Entry("", "", "V", "z")]
+    feed = expire(merged([Fetch("feed", (*old, Entry("4", text="kept", published=9)), fetched=3)]), before=5)
+    again = (replace(old[0], text="edited"), replace(old[1], link=f"{B}?sid=2"), old[2], Entry("5", text="new"))
+    assert [entry.text for entry in merged([Fetch("feed", again, fetched=10)], onto=feed).entries] == ["new", "kept"]
 
 
 def test_an_edit_keeps_its_id_and_first_sighting_and_loses_its_old_words(tmp_path):

@@ -36,6 +36,15 @@ def utc(*fields):
         "29/6/2016 15:07:41",
         "29.06.2016 15:07:41",
         "1467212861",
+        "mer., 29 juin 2016 17:07:41 +0200",
+        "mié, 29 jun 2016 17:07:41 +0200",
+        "miércoles, 29 de junio de 2016 15:07:41",
+        "mer, 29 giu 2016 17:07:41 +0200",
+        "śr., 29 czerwca 2016 15:07:41",
+        "Çar, 29 Haz 2016 18:07:41 +0300",
+        "Ср, 29 июня 2016 18:07:41 MSK",
+        "水, 29 6月 2016 15:07:41 +0000",
+        "2016年6月29日 下午3:07:41",
     ],
 )
 def test_spellings_of_one_moment(text):
@@ -45,6 +54,15 @@ def test_spellings_of_one_moment(text):
 @pytest.mark.parametrize("text", ["2006-04-05", "20060405", "April 5, 2006", "5 Apr 2006", "05.04.2006"])
 def test_a_day_is_its_midnight(text):
     assert parse_date(text) == utc(2006, 4, 5)
+
+
+@pytest.mark.parametrize(
+    ("month", "number"),
+    [("janv.", 1), ("ene", 1), ("Mär", 3), ("mrt", 3), ("mar", 3), ("mag", 5),
+     ("aout", 8), ("out", 10), ("paź", 10), ("marraskuuta", 11), ("dic", 12), ("Δεκ", 12)],
+)  # fmt: skip
+def test_mar_is_tuesday_where_a_month_follows(month, number):
+    assert parse_date(f"mar, 07 {month} 2021") == parse_date(f"mar {month} 7 2021") == utc(2021, number, 7)
 
 
 def test_twelve_o_clock():
@@ -67,6 +85,8 @@ def test_twelve_o_clock():
         "01/02/2024",
         "05/24/06",
         "June 2016",
+        "mar, 07 xyz 2021 08:00:00 +0100",
+        "mar, 07 jui 2021 08:00:00 +0100",
         "15:07:41",
     ],
 )

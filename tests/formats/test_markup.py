@@ -22,6 +22,12 @@ from feedstill.formats.markup import html_to_text, tidy, title_to_text
         ('cut short <a href="http://exam', "cut short"),
         ("<![CDATA[inside]]>", "inside"),
         ("a <!--more--/>b", "a b"),
+        (r"$0<q \leq 1$ on $d>2$", r"$0<q \leq 1$ on $d>2$"),
+        ("if a<b and c>d, or 0<p and q=2 with n>3", "if a<b and c>d, or 0<p and q=2 with n>3"),
+        (
+            "<td nowrap>a<video controls loop>b<img alt src='x'>c<p data-x >d<br />e<a\nhref = x>f",
+            "a b c d ef",
+        ),
     ],
 )
 def test_html(markup, text):

@@ -3,14 +3,27 @@ from pathlib import Path
 
 import feedstill
 from feedstill.cli import options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "inputs", nargs="*", type=Path, metavar="INPUT", help="feeds, bundles, documents, archives or folders"
+        "inputs",
+        nargs="*",
+        type=Path,
+        metavar="INPUT",
+        help="feeds, bundles, documents, tables, archives, folders or Anserini indexes",
     )
     options.add_index(parser)
+    parser.add_argument(
+        "--column",
+        action="append",
+        type=_role_and_name,
+        default=[],
+        metavar="ROLE=NAME",
+        help="the column or field that holds the id, text (may be repeated), title, feed, date or url",
+    )
     options.add_analyzer(parser)
     parser.add_argument(
         "--sample-size",
@@ -44,6 +57,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
+def files(args: argparse.Namespace) -> Files:
+    return Files()
+
+
 def run(args: argparse.Namespace) -> None:
     if args.model and not args.semantic:
         raise feedstill.FeedstillError("--model names the model for --semantic; add that option")
@@ -52,6 +69,13 @@ def run(args: argparse.Namespace) -> None:
     if args.inputs or args.rebuild:
         _build(args)
     _embed(args)
+
+
+def _role_and_name(text: str) -> tuple[str, str]:
+    role, _, name = text.partition("=")
+    if not name:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like id=pmid or text=abstract")
+    return role.strip().lower(), name
 
 
 def _embed(args: argparse.Namespace) -> None:
@@ -84,7 +108,8 @@ def _build(args: argparse.Namespace) -> None:
     if args.rebuild:
         report = feedstill.rebuild_index(args.index, **settings)
     if args.inputs:
-        report = feedstill.build_index(args.inputs, args.index, **settings)
+        columns = {role: [name for each, name in args.column if each == role] for role, _ in args.column}
+        report = feedstill.build_index(args.inputs, args.index, columns=columns, **settings)
         _summarise_reading(report)
     notice(f"{args.index} holds {report.feeds:,} feeds and {report.entries:,} entries.")
     if args.json:
@@ -93,7 +118,7 @@ def _build(args: argparse.Namespace) -> None:
 
 def _summarise_reading(report: feedstill.BuildReport) -> None:
     for skipped in report.skipped:
-        notice(f"Skipped {skipped}")
+        notice(str(skipped))
     unchanged = f" ({report.unchanged_files:,} more unchanged)" if report.unchanged_files else ""
     notice(
         f"Read {report.files:,} files{unchanged}: {report.fetches:,} fetches with "

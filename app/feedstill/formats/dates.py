@@ -4,15 +4,13 @@ import re
 from datetime import UTC, date, datetime
 from functools import lru_cache
 
+from feedstill.formats.months import month_of
+
 _MAX_DATE_CHARS = 80
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
 _EARLIEST = int(datetime(1000, 1, 1, tzinfo=UTC).timestamp())
 _LATEST = int(datetime(3000, 1, 1, tzinfo=UTC).timestamp())
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {
-    name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)
-}
 # Names with several common meanings, such as IST, are left out. The American ones are RFC 822's.
 _ZONE_NAMES = {
     -10: "hst", -9: "akst", -8: "pst akdt", -7: "pdt mst", -6: "mdt cst", -5: "cdt est", -4: "edt",
@@ -25,6 +23,10 @@ _ZONES = {name: int(hours * 3600) for hours, names in _ZONE_NAMES.items() for na
 
 _CLOCK = re.compile(r"(\d\d?):(\d\d?)(?::(\d\d?)(?:[.,]\d+)?)?(?: ?([AaPp])\.?[Mm]\b\.?)?", re.A)
 _OFFSET = re.compile(r"(?:gmt|utc?)? ?([+-])(\d\d?):?(\d\d)?(?: \(?[a-z ]+\)?)?", re.A)
+_AFTERNOON = re.compile("下午|午後|오후")
+_NUMBERED_MONTH = re.compile(r"([0-9]+) ?[月월]|(?i:thg|tháng) ?([0-9]+)")
+_NUMBER = re.compile(r"([0-9]+)(?i:st|nd|rd|th)?")
+_WORD = re.compile(r"[^\W\d]{3,}")
 _TRAILING_YEAR = re.compile(r"(?:^| )\d{4}$", re.A)
 
 
@@ -68,6 +70,8 @@ def _spelled_out(text: str) -> int | None:
     hour, minute, second = int(clock[1]), int(clock[2]), int(clock[3] or 0)
     if clock[4] and hour <= 12:
         hour = hour % 12 + 12 * (clock[4] in "Pp")
+    elif hour < 12 and not day.isascii() and _AFTERNOON.search(day):
+        hour += 12
     if (
         midnight is None
         or offset is None
@@ -94,10 +98,8 @@ def _offset(zone: str) -> int | None:
 
 @lru_cache(maxsize=1 << 14)
 def _midnight(text: str) -> int | None:
-    numbers = re.findall(r"[0-9]+", text)
-    # The last, since "Mar" is also Tuesday in Spanish, French and Italian.
-    months = [_MONTHS[word] for word in re.findall(r"[^\W\d]+", text.lower()) if word in _MONTHS][-1:]
-    if len(numbers) + len(months) != 3:
+    numbers, months = _parts(text)
+    if len(numbers) + len(months) != 3 or len(months) > 1:
         return None
     if len(numbers[0]) == 4:
         year, month, day = int(numbers[0]), *months, *map(int, numbers[1:])
@@ -119,3 +121,16 @@ def _midnight(text: str) -> int | None:
         return (date(year, month, day).toordinal() - _EPOCH_DAY) * 86400
     except ValueError, OverflowError:
         return None
+
+
+def _parts(text: str) -> tuple[list[str], list[int]]:
+    """The numbers, and the month if it is not just one of them."""
+    if marked := _NUMBERED_MONTH.search(text):
+        return _NUMBER.findall(text.replace(marked[0], " ")), [int(marked[1] or marked[2])]
+    pieces = _NUMBER.split(text)
+    numbers = pieces[1::2]
+    if len(numbers) != 2:
+        return numbers, []
+    # A word before the day is the weekday if another follows it: "mar" is also Tuesday in several languages.
+    words = _WORD.findall(pieces[2]) or _WORD.findall(pieces[0])[-1:]
+    return numbers, list(filter(None, map(month_of, words)))

@@ -2,22 +2,27 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
-from feedstill.corpus.spill import write_spill
+from feedstill.corpus.spill import Spill, write_spill
 from feedstill.formats.containers import STANDARD_INPUT, list_files
+from feedstill.formats.documents.columns import ColumnsArg, as_columns
+from feedstill.formats.documents.frames import Documents, paths_or_documents
+from feedstill.index.lucene_input import is_lucene_index, read_lucene_index
 from feedstill.index.manifest import read_feed_manifest
 from feedstill.index.storage import folder_name
-from feedstill.index.writer import BuildReport, open_writer, with_settings
+from feedstill.index.writer import BuildReport, Writer, open_writer, with_settings
 from feedstill.model.analyzer import AnalyzerSettings
-from feedstill.model.feed import Fetch
+from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import FeedstillError, PathArg
 
 
 def build_index(
-    inputs: PathArg | Iterable[PathArg],
+    inputs: PathArg | Iterable[PathArg] | Documents,
     index: PathArg,
     *,
+    columns: ColumnsArg | None = None,
     analyzer: AnalyzerSettings | None = None,
     sample_size: int | None = None,
     seed: int | None = None,
@@ -26,17 +31,23 @@ def build_index(
     cluster: str | None = None,
     progress: bool = False,
 ) -> BuildReport:
-    """Reads files and folders into an index, or adds what is new in them to an existing one.
+    """Reads feeds and documents into an index, or adds what is new in them to an existing one.
 
+    `inputs` are files, folders and Anserini indexes; or a data frame, dicts or an ir_datasets dataset.
+    `columns` names those that lack the usual names, as in {"id": "pmid", "text": ["abstract", "body"]}.
     Settings left as None are the existing index's or the defaults. An interrupted build resumes.
     """
-    found = list_files(inputs)
+    named = as_columns(columns or {})
+    paths, documents = paths_or_documents(inputs, named)
+    lucene_indexes = list(filter(is_lucene_index, paths))
+    found = list_files(path for path in paths if path not in lucene_indexes)
     if STANDARD_INPUT in found:
         raise FeedstillError("an index is built from files, not from standard input; save it to a file first")
-    files = sorted({path.absolute() if cluster else path for path in found}, key=_natural_order)
+    files = sorted((path.absolute() if cluster else path for path in found), key=_natural_order)
     with open_writer(index, threads, cluster, progress) as writer:
         writer.open(analyzer=analyzer, sample_size=sample_size, seed=seed, full_lucene=full_lucene)
-        return writer.add_files(files)
+        others = chain(documents, *(read_lucene_index(path, named) for path in lucene_indexes))
+        return writer.add_files(files, named, [_spill(others, writer)] if lucene_indexes or not paths else [])
 
 
 def add_fetches(
@@ -49,8 +60,7 @@ def add_fetches(
     """Like `build_index`, for feeds that are already parsed."""
     with open_writer(index, threads) as writer:
         writer.open(analyzer=analyzer)
-        folder = writer.directory / folder_name("work")
-        return writer.add_spills([(folder, write_spill(((0, n, f) for n, f in enumerate(fetches)), folder))])
+        return writer.add_spills([_spill(fetches, writer)])
 
 
 def rebuild_index(
@@ -94,6 +104,11 @@ def expire_entries(index: PathArg, before: int) -> int:
         entries = writer.manifest.entries
         writer.expire(before)
         return entries - writer.manifest.entries
+
+
+def _spill(found: Iterable[Fetch | Skipped], writer: Writer) -> tuple[Path, Spill]:
+    folder = writer.directory / folder_name("work")
+    return folder, write_spill(((0, number, each) for number, each in enumerate(found)), folder)
 
 
 def _natural_order(path: Path) -> tuple[str, Path]:

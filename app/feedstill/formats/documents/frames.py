@@ -1,20 +1,40 @@
 """Documents in typed columns or objects: Parquet, data frames, dicts and ir_datasets' corpora."""
 
 import io
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from feedstill.formats.documents.columns import Columns, Layout, RowError
 from feedstill.formats.records import InputFile, Record
 from feedstill.model.feed import Fetch, Skipped
-from feedstill.support.errors import InputError
+from feedstill.support.errors import FeedstillError, InputError, PathArg
 
 _ROWS_AT_A_TIME = 1000
 _FRAME = "the data frame"
 _DOCUMENTS = "the documents"
+
+
+@runtime_checkable
+class _Frame(Protocol):
+    """Of pandas, Arrow or Polars."""
+
+    def __arrow_c_stream__(self) -> object: ...
+
+    @property
+    def columns(self) -> object: ...
+
+
+class _Dataset(Protocol):
+    """Of ir_datasets."""
+
+    def docs_iter(self) -> Iterable[object]: ...
+
+
+type Documents = _Frame | _Dataset | Iterable[Mapping[str, object] | tuple[object, ...]]
 
 
 def is_parquet(file: InputFile) -> bool:
@@ -44,12 +64,28 @@ def cut_parquet(file: InputFile) -> Iterator[Record | Skipped]:
         raise InputError(file.source, f"is not a whole Parquet file ({error})") from None
 
 
-def is_frame(data: object) -> bool:
-    """Of pandas, Arrow or Polars."""
-    return hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns")
+def paths_or_documents(
+    inputs: PathArg | Iterable[PathArg] | Documents, columns: Columns
+) -> tuple[list[Path], Iterable[Fetch | Skipped]]:
+    """Whichever a caller has given. Documents are read as they are asked for."""
+    if isinstance(inputs, str | os.PathLike):
+        return [Path(inputs)], ()
+    if isinstance(inputs, _Frame):
+        return [], _read_frame(inputs, columns)
+    given = inputs.docs_iter() if hasattr(inputs, "docs_iter") else inputs
+    if isinstance(given, Mapping) or not isinstance(given, Iterable):
+        wanted = (
+            "give paths, a data frame, an iterable of dicts, or an ir_datasets dataset that has documents"
+        )
+        raise FeedstillError(f"a {type(given).__name__} cannot be indexed; {wanted}")
+    items: Iterator[Any] = iter(given)
+    first = list(islice(items, 1))
+    if first and isinstance(first[0], str | os.PathLike):
+        return list(map(Path, chain(first, items))), ()
+    return [], _read_objects(chain(first, items), columns)
 
 
-def read_frame(frame: Any, columns: Columns) -> Iterator[Fetch | Skipped]:
+def _read_frame(frame: Any, columns: Columns) -> Iterator[Fetch | Skipped]:
     if hasattr(frame, "iloc") and any(name not in (None, *frame.columns) for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)  # As after set_index("docno").
     names = list(getattr(frame, "column_names", frame.columns))
@@ -64,7 +100,7 @@ def read_frame(frame: Any, columns: Columns) -> Iterator[Fetch | Skipped]:
         yield from _documents(_FRAME, used, [_values(part[name]) for name in used], columns, start + 1)
 
 
-def read_objects(documents: Iterable[object], columns: Columns) -> Iterator[Fetch | Skipped]:
+def _read_objects(documents: Iterable[object], columns: Columns) -> Iterator[Fetch | Skipped]:
     """Dicts, or named tuples such as those of ir_datasets. They need not all have the same fields."""
     layouts: dict[tuple[object, ...], Layout] = {}
     for number, document in enumerate(documents, 1):

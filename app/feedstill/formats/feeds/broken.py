@@ -87,5 +87,5 @@ def _draft(node: Any, is_atom: bool) -> Draft:
         url=links.get("self", ""),
         enclosure=links.get("enclosure", ""),
         categories=tuple(tag.get("label") or tag.get("term") or "" for tag in fields.get("tags", ())),
-        authors=tuple(author.get("name", "") for author in fields.get("authors", ())),
+        authors=(fields.get("author", ""),),
     )
