@@ -47,9 +47,6 @@ NAMESAKES = {
     "pages": ({"a/x.html": "<p>one", "b/x.html": "<p>two"}, "a/x.html", "b/x.html"),
     "a page and a text": ({"x.html": "<p>one", "x.txt": "two"}, "x.html", "x.txt"),
     "pages without a suffix": ({"a/x": "<html>one", "b/x": "<html>two"}, "a/x", "b/x"),
-    "json lines": ({"d": lines(("x", "one"), ("y", "y"), ("x", "two"))}, "d, line 1", "d, line 3"),
-    "trec": ({"d": trec(("x", "one"), ("x", "two"))}, "d, line 1", "d, line 3"),
-    "two formats": ({"d": lines(("x", "one")), "e": trec(("x", "two"))}, "d, line 1", "e, line 1"),
 }
 
 
@@ -58,6 +55,20 @@ def test_different_documents_with_one_id_are_refused(index, tmp_path, files, fir
     result = index(files)
     assert result.status == 1
     assert f"in/{second}: has the same id (x) as {tmp_path}/in/{first}, but another text" in result.err
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"d": lines(("x", "one"), ("x", "two"))},
+        {"d": trec(("x", "one"), ("x", "two"))},
+        {"d": lines(("x", "one")), "e": trec(("x", "two"))},
+    ],
+    ids=["json lines", "trec", "two formats"],
+)
+def test_an_explicit_id_seen_again_is_an_edit(index, tmp_path, files):
+    assert "updated 1 edited" in index(files).err
+    assert [entry.text for entry in Index(tmp_path / "index").entries()] == ["two"]
 
 
 def test_a_namesake_that_comes_later_replaces_nothing(index, tmp_path):

@@ -5,17 +5,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from feedstill import Entry, Fetch, Index, Searcher, add_fetches, build_index
 from feedstill.corpus.expiry import expire
 from feedstill.corpus.merge import merge
+from feedstill.corpus.sampling import draw_sample
 from feedstill.formats.sources import read_fetches
 from feedstill.support.errors import InputError
-from feedstill import Entry, Fetch, Index, Searcher, add_fetches, build_index
-from feedstill.corpus.sampling import draw_sample
 
 FAULTS = Path(__file__).parent.parent / "data/faults"
 A, B = "https://x.example/a", "https://x.example/b"
@@ -98,6 +97,10 @@ CASES = {
         [[Entry("", f"{A}#{n}", f"v{n}", "x", n) for n in (last, last - 1)] for last in (2, 3)],
         ["x"] * 3,
     ),
+    "an article listed on two dates": (
+        [[Entry("", A, "T", "x", 1), Entry("", B, "U", "y", 2), Entry("", A, "T", "x", 3)]],
+        ["x", "y"],
+    ),
     "twins in one fetch": ([[Entry("1", A, "T", "x"), Entry("2", A, "T", "x")]] * 2, ["x", "x"]),
 }
 
@@ -141,7 +144,10 @@ def test_an_entry_keeps_its_id_when_its_link_changes(name):
     builds = [read(FAULTS / f"changing-links/fetch{n}/{name}.xml") for n in (1, 2, 3)]
     feed = merged(*builds)
     assert [entry.id for entry in feed.entries] == [entry.id for entry in merged(builds[0]).entries]
-    assert ([entry.link for entry in feed.entries], news(feed)) == ([e.link for e in builds[2][0].entries], [])
+    assert ([entry.link for entry in feed.entries], news(feed)) == (
+        [e.link for e in builds[2][0].entries],
+        [],
+    )
 
 
 @given(st.data())
@@ -165,7 +171,9 @@ def test_any_run_of_edits_and_new_links_leaves_each_post_once(data):
 
 
 def test_a_restored_file_replaces_its_later_self():
-    old, new = (Fetch("feed", (Entry("1", text=text, updated=time),)) for text, time in [("old", 1), ("new", 2)])
+    old, new = (
+        Fetch("feed", (Entry("1", text=text, updated=time),)) for text, time in [("old", 1), ("new", 2)]
+    )
     here = [replace(fetch, file="/feeds/f.xml") for fetch in (old, new)]
     assert merged(here[:1], here[1:], here[:1]).entries[0].text == "old"
     assert merged(here[1:], [replace(old, file="/archive/f.xml")]).entries[0].text == "new"
@@ -194,8 +202,16 @@ def test_ids_from_file_names_clash_across_builds():
 def test_expired_entries_do_not_come_back():
     old = [Entry("1", A, "T", "x", 1), Entry("", B, "U", "y", 2), Entry("", "", "V", "z")]
     feed = expire(merged([Fetch("feed", (*old, Entry("4", text="kept", published=9)), fetched=3)]), before=5)
-    again = (replace(old[0], text="edited"), replace(old[1], link=f"{B}?sid=2"), old[2], Entry("5", text="new"))
-    assert [entry.text for entry in merged([Fetch("feed", again, fetched=10)], onto=feed).entries] == ["new", "kept"]
+    again = (
+        replace(old[0], text="edited"),
+        replace(old[1], link=f"{B}?sid=2"),
+        old[2],
+        Entry("5", text="new"),
+    )
+    assert [entry.text for entry in merged([Fetch("feed", again, fetched=10)], onto=feed).entries] == [
+        "new",
+        "kept",
+    ]
 
 
 def test_an_edit_keeps_its_id_and_first_sighting_and_loses_its_old_words(tmp_path):

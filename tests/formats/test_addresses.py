@@ -51,6 +51,7 @@ def test_credentials_are_taken_out(url, shown):
         "rss?key=MachineLearningForBeginners2024",
         "rss?key=covid19-vaccines-2021",
         "rss?key=%E5%92%96%E5%95%A1%E8%B1%86",
+        "podcasts?feed=aHR0cDovL3RlYS5leGFtcGxlL3Jzcw",
         "rss?",
         "rss?a=1&&b=2;#",
     ],
@@ -65,6 +66,8 @@ def test_only_the_pair_leaves_a_text():
     )
     shown = "Listen (https://a.example/1.mp3), or at a.example/?p=1. Set token=mine & go"
     assert text_without_credentials(text) == shown
+    code = "curl https://a.example/?token=$TOKEN, smb://user:password@host or user=me;password=mine"
+    assert text_without_credentials(code) == code
 
 
 def test_a_feeds_own_secret_is_known_under_any_name():

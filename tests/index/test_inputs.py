@@ -39,7 +39,11 @@ def test_a_document_follows_its_feed_field(tmp_path):
     build_index(PASSAGES, tmp_path)
     moves = [PASSAGES[0] | {"feed": None, "title": ""}, PASSAGES[2] | {"feed": "plants"}]
     assert build_index(moves, tmp_path).feeds == 3
-    assert held(tmp_path) == [("birds", "p2", "night heron"), ("p1", "p1", "grey heron"), ("plants", "p3", "tomato")]
+    assert held(tmp_path) == [
+        ("birds", "p2", "night heron"),
+        ("p1", "p1", "grey heron"),
+        ("plants", "p3", "tomato"),
+    ]
 
 
 def test_nothing_or_invalid_text_is_refused(tmp_path):
@@ -60,7 +64,9 @@ def test_a_file_is_read_again_with_other_columns(cli, tmp_path):
 
 def test_the_record_of_an_index_is_an_input(tmp_path):
     entry = Entry("1", "https://a.example/1", "T", "x", 5, image_text="i", categories=("c",), authors=("a",))
-    add_fetches([Fetch("empty", (), "Empty"), Fetch("feed", (entry,), "F", authors=("b",))], tmp_path / "first")
+    add_fetches(
+        [Fetch("empty", (), "Empty"), Fetch("feed", (entry,), "F", authors=("b",))], tmp_path / "first"
+    )
     build_index(PASSAGES, tmp_path / "first")
     build_index(Index(tmp_path / "first").folder / "feeds.jsonl.zst", tmp_path / "second")
     first, second = Index(tmp_path / "first"), Index(tmp_path / "second")

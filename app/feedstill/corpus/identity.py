@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from feedstill.model.feed import Entry
+from feedstill.model.feed import Entry, Fetch
 
 _ORIGIN = re.compile(r"(?:https?:)?//[^/?#]*(?=/.)|https?://(?:www\.)?", re.IGNORECASE)
 _SCHEME = re.compile(r"https?://(?:www\.)?", re.IGNORECASE)
@@ -75,14 +75,19 @@ def marks_of(entry: Entry, position: int = 0) -> Marks:
     return Marks(guid, link, entry.title, entry.text, entry.date, file, position, has_own_guid)
 
 
-def distinct(items: Sequence[Entry]) -> Sequence[Entry]:
-    """Without repeats. Atom lets a feed list an entry's revisions, of which the newest is kept."""
+def distinct(fetch: Fetch) -> Sequence[Entry]:
+    """Its items without repeats. Atom lets a feed list an entry's revisions, of which the newest is kept."""
+    items = fetch.entries
     if len({item.guid or item.link for item in items}) == len(items):
         return items
+    links = {item.link for item in items}
+    own_links = links - {"", fetch.link, fetch.link.rstrip("/"), f"{fetch.link}/"} if len(links) > 1 else ()
     kept: dict[Hashable, Entry] = {}
     for item in items:
-        text = item.text if item.updated is None else None
-        key = (*address_of(item), item.title, text, item.enclosure) if item.guid else _essence(item)
+        key = _essence(item)
+        if item.guid or item.link in own_links:
+            is_revision = item.guid and item.updated is not None
+            key = (*address_of(item), item.title, None if is_revision else item.text, item.enclosure)
         if key not in kept or (item.updated or 0) >= (kept[key].updated or 0):
             kept[key] = item
     return list(kept.values())
@@ -123,6 +128,7 @@ RULES = (
     # The same address.
     Rule(lambda m: (m.guid or m.link) and (m.guid, m.link), _is_edit),
     Rule(lambda m: m.guid and m.title and (m.guid, m.link, m.title), _is_edit),
+    Rule(lambda m: m.link and m.text and (m.guid, m.link, m.text), _is_edit),
     # A new link, or a new guid.
     Rule(lambda m: m.guid, _in_common),
     Rule(lambda m: m.link, lambda old, new: _in_common(old, new) > 1 and not dates_differ(old, new)),

@@ -49,6 +49,7 @@ class _Merging:
         self._ids = {entry.id for entry in self._feed.entries}
         self._expired = frozenset(self._feed.expired)
         self._withdrawn: set[str] = set()
+        self._superseded = 0
 
     def time_of(self, fetch: Fetch) -> int | None:
         time = fetch.fetched
@@ -63,7 +64,7 @@ class _Merging:
 
     def add_feed(self, fetch: Fetch, time: int | None) -> None:
         feed, register = self._feed, self._register
-        items = distinct(fetch.entries)
+        items = distinct(fetch)
         numbers = register.find(items, LAST_RESORTS if feed.outdated else ())
         is_reread = self._is_reread(fetch)
         new = []
@@ -97,7 +98,11 @@ class _Merging:
         files = self._files_naming(fetches)
         register = self._register
         numbers = {entry.guid: number for number, entry in enumerate(register.entries)}
-        for item in {item.guid: item for fetch in fetches for item in fetch.entries}.values():
+        items = [item for fetch in fetches for item in fetch.entries]
+        latest = {item.guid: item for item in items}
+        if len(latest) < len(items):
+            self._superseded = sum(item.contents != latest[item.guid].contents for item in items)
+        for item in latest.values():
             time = item.updated or item.published
             if (number := numbers.get(item.guid)) is not None:
                 register.put(number, _edited(register.entries[number], item, time, 0))
@@ -126,7 +131,7 @@ class _Merging:
         return Change(
             replace(feed, revision=self._revision, entries=tuple(sorted(entries, key=entry_order))),
             new,
-            sum(old.contents != entry.contents for old, entry in edits),
+            self._superseded + sum(old.contents != entry.contents for old, entry in edits),
             is_gone=bool(self._withdrawn) and not (entries or feed.title or feed.url),
         )
 
@@ -140,7 +145,7 @@ class _Merging:
             positions = [position for position in positions if not gone[position]]
         history: set[Entry] = set()
         if self._stored and self._feed.outdated:
-            history.update(were_left_out(self._stored, [items[position] for position in positions]))
+            history.update(were_left_out(self._stored, [items[position] for position in positions], time))
         addresses = list(map(address_of, items))
         sharing, feed = Counter(addresses), digest(self._feed.id)
         for position in positions:

@@ -15,6 +15,7 @@ from feedstill.corpus.identity import Marks, Register, Rule, dates_differ, disti
 from feedstill.corpus.records import StoredFeed
 from feedstill.formats.addresses import without_credentials
 from feedstill.formats.feeds.ids import derive_feed_id
+from feedstill.formats.markup import title_to_text
 from feedstill.model.feed import Entry, Fetch
 
 _DAY = 86400
@@ -43,14 +44,13 @@ def may_be_misdated(time: int | None, truly: int | None) -> bool:
     return any(wrong[:3] == (right.tm_year, 3, right.tm_mday) for wrong, right in days)
 
 
-def were_left_out(feed: StoredFeed, items: list[Entry]) -> list[Entry]:
-    """Those of the new `items` that format 1 has seen already, and took for repeats of another."""
+def were_left_out(feed: StoredFeed, items: list[Entry], time: int | None) -> list[Entry]:
+    """Those new `items` of a fetch at `time` that format 1 has seen already, and took for other entries."""
+    if time is not None and feed.as_of is not None and time < feed.as_of:
+        return items
     said = {(entry.title, entry.text) for entry in feed.entries}
-    return [
-        item
-        for item in items
-        if (item.title, item.text) in said and (feed.as_of is None or (item.date or 0) <= feed.as_of)
-    ]
+    newest = max(filter(None, [feed.as_of, *(entry.date for entry in feed.entries)]), default=0)
+    return [item for item in items if (item.title, item.text) in said and (item.date or 0) <= newest]
 
 
 def is_continued_by(header: StoredFeed, fetch: Fetch, load: Callable[[str], StoredFeed]) -> bool:
@@ -61,11 +61,17 @@ def is_continued_by(header: StoredFeed, fetch: Fetch, load: Callable[[str], Stor
         id_now = derive_feed_id(url=header.url, is_claimed=True, link=header.link, title=header.title)
         if id_now != header.id:
             return True
-    if not (has_title or "&" in header.title or not header.title.isascii()):
+    if not (has_title or _may_be_misread(header.title, fetch.title)):
         return False
     register = Register(load(header.id).entries, attrgetter("position"))
-    found = register.find(distinct(fetch.entries), LAST_RESORTS)
+    found = register.find(distinct(fetch), LAST_RESORTS)
     return 2 * found.count(None) < len(found)
+
+
+def _may_be_misread(then: str, now: str) -> bool:
+    if then.isascii() or now.isascii():
+        return title_to_text(then) == now
+    return set(_ASCII_WORD.findall(now)) <= set(_ASCII_WORD.findall(then))
 
 
 def _parameters(url: str) -> set[str]:

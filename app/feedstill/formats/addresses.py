@@ -10,7 +10,9 @@ _READER_SCHEME = re.compile(r"^(?:feed|itpc|pcast|podcast):(?://)?", re.IGNORECA
 _USER = re.compile(
     r"^((?:[a-z][a-z0-9+.:-]{0,20})?//)(?:[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#]|$))[^@]*@)", re.IGNORECASE
 )
-_LOGIN_IN_TEXT = re.compile(r"(?<=://)[^\s/?#@:]{1,200}+:[^\s/?#]{1,200}@")
+_INNER_LOGIN = re.compile(r"(?<=://)[^\s/?#@:]{1,200}+:[^\s/?#]{1,200}@")
+# In prose an address, or the query of a relative one, ends at a space, a quote or a bracket.
+_ADDRESS_IN_TEXT = re.compile(r"""(?:https?://|\?(?=[\w-]{1,40}=))(?:[.,:;!?]*+[^\s"'“”<>()\[\].,:;!?])++""")
 
 # Names are compared in lower case, without - and _.
 _SECRET_NAME = re.compile(
@@ -20,12 +22,9 @@ _SECRET_NAME = re.compile(
     r"|xamzcredential|xamzsignature"
 )
 # `key=music` and `session=2027` choose what a feed is about; with a random value they let its reader in.
-_DOUBTFUL_NAME = re.compile(r"key|feed|pass|pw|sig|signature|sid|session|j?sessionid|(?:php)?sessid")
+_DOUBTFUL_NAME = re.compile(r"key|pass|pw|sig|signature|sid|session|j?sessionid|(?:php)?sessid")
 # The value is only looked at, since it may be an address with pairs of its own.
 _PAIR = re.compile(r"(?<=[?#&;])([\w-]{1,40}+)=(?=([^?&#;]{0,4000}+))", re.A)
-_PAIR_IN_TEXT = re.compile(
-    r"""(?<=[?#&;])([\w-]{1,40}+)=(?=((?:[.,:!]*+[^?&#;\s"'<>()\[\].,:!]){0,4000}+))"""
-)
 _ESCAPED_PAIR = re.compile(
     r"(?<=%3F|%26)([\w-]{1,40}+)%3D(?=((?:(?!%26|%23)[^&#;\s]){0,4000}+))", re.A | re.I
 )
@@ -66,15 +65,19 @@ def without_credentials(url: str, known: Collection[str] = ()) -> str:
     `known` is `secrets_in` the address of the feed that `url` stands in, which may repeat them anywhere.
     """
     if "@" in url:
-        url = _LOGIN_IN_TEXT.sub("", _USER.sub(r"\1", url))
-    return _without_pairs(url, _PAIR, known) if known or "=" in url else url
+        url = _INNER_LOGIN.sub("", _USER.sub(r"\1", url))
+    if "=" in url:
+        url = _without_pairs(url, _PAIR, known)
+    if "%3" in url:
+        url = _without_pairs(url, _ESCAPED_PAIR, known)
+    return _without_values(url, known) if known else url
 
 
 def text_without_credentials(text: str, known: Collection[str] = ()) -> str:
-    """The same for prose, in which an address ends at a space or a bracket."""
-    if "@" in text and "://" in text:
-        text = _LOGIN_IN_TEXT.sub("", text)
-    return _without_pairs(text, _PAIR_IN_TEXT, known) if known or "=" in text else text
+    """The same for each address in a text."""
+    if "=" in text or ("@" in text and "://" in text):
+        text = _ADDRESS_IN_TEXT.sub(lambda address: without_credentials(address[0], known), text)
+    return _without_values(text, known) if known else text
 
 
 def secrets_in(url: str) -> list[str]:
@@ -84,16 +87,18 @@ def secrets_in(url: str) -> list[str]:
     return sorted(spellings, key=len, reverse=True)
 
 
-def _without_pairs(text: str, pair: re.Pattern[str], known: Collection[str]) -> str:
-    for pattern in (pair, _ESCAPED_PAIR) if "%3" in text else (pair,):
-        kept, position = [], 0
-        for match in pattern.finditer(text):
-            if match.start() >= position and (match[2] in known or _is_secret(match[1], match[2])):
-                kept.append(text[position : match.start()])
-                position = match.end(2)
-        if kept:
-            gapped = _GAP.join([*kept, text[position:]])
-            text = _SEPARATOR_BEFORE_GAP.sub("", _SEPARATOR_AFTER_GAP.sub("", gapped))
+def _without_pairs(url: str, pair: re.Pattern[str], known: Collection[str]) -> str:
+    kept, position = [], 0
+    for match in pair.finditer(url):
+        if match.start() >= position and (match[2] in known or _is_secret(match[1], match[2])):
+            kept.append(url[position : match.start()])
+            position = match.end(2)
+    if not kept:
+        return url
+    return _SEPARATOR_BEFORE_GAP.sub("", _SEPARATOR_AFTER_GAP.sub("", _GAP.join([*kept, url[position:]])))
+
+
+def _without_values(text: str, known: Collection[str]) -> str:
     for secret in known:
         text = text.replace(secret, "")
     return text
@@ -101,9 +106,11 @@ def _without_pairs(text: str, pair: re.Pattern[str], known: Collection[str]) -> 
 
 def _is_secret(name: str, value: str) -> bool:
     name = name.lower().replace("_", "").replace("-", "")
-    return bool(value) and bool(
-        _SECRET_NAME.fullmatch(name) or (_DOUBTFUL_NAME.fullmatch(name) and _looks_random(value))
-    )
+    if _SECRET_NAME.fullmatch(name):
+        return not value.startswith(("$", "{"))  # A tutorial's placeholder.
+    if name == "feed":  # Reddit's token. Others name a feed by its address or its id.
+        return bool(re.fullmatch("[0-9a-f]{40}", value))
+    return bool(_DOUBTFUL_NAME.fullmatch(name)) and _looks_random(value)
 
 
 def _looks_random(value: str) -> bool:

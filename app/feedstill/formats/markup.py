@@ -30,7 +30,7 @@ _FLAGS = (
 # Tells a tag from the mathematics in `0<q \leq 1 and d>2` or `a<b and c>d`.
 _LIKE_ATTRIBUTES = (
     rf"""\s++[a-zA-Z_][\w:.-]*+\s*+=|(?i:\s++(?:{_FLAGS})\b){{0,9}}+\s*+/?\s*+>"""
-    r"""|(?:\s++[\w:.-]++){1,4}\s*+=\s*+["']"""
+    r"""|(?:\s++[\w:.-]++){1,4}(?:\s*+=\s*+["']|")"""
 )
 _ATTRIBUTES = rf"""(?:>|(?={_LIKE_ATTRIBUTES})(?:[^<>"']++|(?<==)"[^"]*+"|(?<==)'[^']*+'|["']){{0,200}}+>)"""
 _HIDDEN = re.compile(

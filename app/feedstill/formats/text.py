@@ -101,4 +101,6 @@ def text_of(data: bytes, source: PathArg, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 def _around(text: str, position: int) -> str:
-    return repr(text[max(0, position - 20) : position + 20])
+    """Just the word, since an address with a secret may be near."""
+    before, after = text[max(0, position - 20) : position], text[position + 1 : position + 20]
+    return repr(re.split(r"\W", before)[-1] + text[position] + re.split(r"\W", after)[0])

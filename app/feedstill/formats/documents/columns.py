@@ -111,7 +111,9 @@ class Layout:
                 first, second = (self._header[place] for place in places[:2])
                 raise self._unclear(f'both "{first}" and "{second}" could be the {role}', role)
             if places:
-                return [min(places, key=lambda place: self._header[place] != plain[place])]  # "id", not "_id".
+                return [
+                    min(places, key=lambda place: self._header[place] != plain[place])
+                ]  # "id", not "_id".
         if role in ("id", "text"):
             field = '"id"' if role == "id" else '"contents" (or "text")'
             raise self._unclear(f"the {'column' if self._is_table else 'field'} {field} is missing", role)
