@@ -127,10 +127,19 @@ def test_a_rotated_token_continues_the_subscription(site, index, cli, old_still_
     assert [path for path, _ in site.requests] == [f"/paid?token={new}"]
 
 
-def test_another_token_that_gives_another_feed_is_another_subscription(site, index):
-    for token in ("a", "b"):
-        live.fetch_feeds(site.add(f"/paid?token={token}", rss(f"entry {token}")), index)
+@pytest.mark.parametrize("first_is_down", [False, True])
+def test_another_token_that_gives_another_feed_is_another_subscription(site, index, first_is_down):
+    live.fetch_feeds(site.add("/paid?token=a", rss("entry a")), index)
+    if first_is_down:
+        site.add("/paid?token=a", lambda handler: handler.answer(500))
+    live.fetch_feeds(site.add("/paid?token=b", rss("entry b")), index)
     assert sorted(contents(index).values()) == [["entry a"], ["entry b"]]
+
+
+def test_a_mistyped_token_is_replaced(site, index):
+    live.fetch_feeds(site.add("/paid?token=a", lambda handler: handler.answer(401)), index)
+    assert live.fetch_feeds(site.add("/paid?token=b", rss("one")), index).problems == []
+    assert healths(index) == ["ok"]
 
 
 def test_a_token_stays_secret_when_a_redirect_renames_it(site, index, cli):

@@ -1,6 +1,5 @@
 """One pass over subscriptions: what each answer does to the index and to what is remembered."""
 
-import dataclasses
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -25,6 +24,8 @@ from feedstill.support.errors import InputError, PathArg
 from feedstill.support.progress import show_progress
 
 FAILURES_TO_DIE = 5
+
+_TOKEN_REFUSED = tuple(f"HTTP {status}" for status in (400, 401, 402, 403, 404, 410))
 
 
 @dataclass
@@ -88,9 +89,8 @@ class Run:
         # Slow feeds must not hold up the others, and a host's limit must not always hit the same ones.
         due.sort(key=lambda state: (state.slow, state.served))
         self.on_progress(0, len(due))
-        with downloading(
-            list(map(_wanted, due)), self.network, self.timeout, self.intake.use_lull
-        ) as arrivals:
+        wanted = list(map(_wanted, due))
+        with downloading(wanted, self.network, self.timeout, self.intake.use_lull) as arrivals:
             if any(state.checked is None for state in due):
                 self.intake.warm_up()
             shown = show_progress(arrivals, "fetching", total=len(due), unit="feed", enabled=self.progress)
@@ -115,34 +115,28 @@ class Run:
                     self._failed(state, DownloadError(error.problem))
                 return
             state, is_cut = self._owner(state, reading.fetch), reading.is_cut
-            received = dataclasses.replace(received, whole=received.whole and (received.framed or not is_cut))
             outcome = self._take(state, received, reading, digest)
-        state.url, state.slow, state.validated_url = received.permanent_url, received.slow, received.url
-        # Validators vouch for the whole feed: with them, the rest of a cut one would never be sent.
-        whole = (received.etag, received.last_modified, digest)
-        state.etag, state.last_modified, state.digest = (
-            whole if received.whole and not is_cut else ("", "", "")
-        )
-        if received.body is not None or received.max_age is not None:
-            state.max_age = received.max_age or 0
-        state.served = time.time()
-        state.checked, state.retry_at = int(state.served), None
-        state.succeeded = max(state.checked, state.succeeded or 0)
-        state.gone = state.dead = state.may_be_page = False
-        if received.whole:
-            state.problem, state.failures = "", 0
+        _note_answer(state, received)
+        if received.whole and not is_cut:
+            state.etag, state.last_modified, state.digest = received.etag, received.last_modified, digest
         else:
-            outcome.problems = [_note(state, "the download was cut off; the entries before the cut are kept")]
+            # With validators, the rest of the feed would never be sent.
+            state.etag = state.last_modified = state.digest = ""
+        if not received.whole or (is_cut and not received.framed):
+            problem = "the download was cut off; the entries before the cut are kept"
+            outcome.problems = [_note_problem(state, problem)]
+        else:
+            state.problem, state.failures = "", 0
         self._outcomes[state.id] = outcome
         self.intake.settle(state)
 
     def _take(self, state: FeedState, received: Received, reading: Reading, digest: str) -> _Outcome:
-        fetch = reading.fetch
+        fetch, is_whole = reading.fetch, received.whole and not reading.is_cut
         if state.succeeded is None:
             addresses = (state.shown_url, fetch.url)
             self.intake.continue_indexed_feed(state, addresses, partial(read_as_file, received))
-            state.history_incomplete = not received.whole
-        elif state.history_incomplete and received.whole:
+            state.history_incomplete = not is_whole
+        elif state.history_incomplete and is_whole:
             self.intake.count_as_history(state)
         elif digest == state.digest and not state.content_digest:
             # Format 1 has read this very body, and took some distinct entries for one.
@@ -165,7 +159,7 @@ class Run:
             return
         state.checked, state.retry_at = int(time.time()), error.retry_at
         state.gone, state.slow = error.gone, error.slow
-        outcome = self._outcomes[state.id] = _Outcome("failed", [_note(state, error.problem)])
+        outcome = self._outcomes[state.id] = _Outcome("failed", [_note_problem(state, error.problem)])
         if error.retry_at is None:
             state.served = time.time()
             if not state.dead and (state.gone or state.failures >= FAILURES_TO_DIE):
@@ -191,15 +185,28 @@ def _wanted(state: FeedState) -> Wanted:
     )
 
 
-def _note(state: FeedState, problem: str) -> Skipped:
+def _note_answer(state: FeedState, received: Received) -> None:
+    state.url, state.slow, state.validated_url = received.permanent_url, received.slow, received.url
+    # A 304 need not repeat Cache-Control.
+    if received.body is not None or received.max_age is not None:
+        state.max_age = received.max_age or 0
+    state.served = time.time()
+    state.checked, state.retry_at = int(state.served), None
+    state.succeeded = max(state.checked, state.succeeded or 0)
+    state.gone = state.dead = state.may_be_page = False
+
+
+def _note_problem(state: FeedState, problem: str) -> Skipped:
     state.problem, state.failures = problem, state.failures + 1
     return Skipped(state.shown_url, problem)
 
 
 def _is_same_feed(fetch: Fetch, elder: FeedState, indexed: set[str]) -> bool:
+    """`indexed` are the texts of the elder's entries, with the latest if its token still works."""
+    is_refused = elder.problem.startswith(_TOKEN_REFUSED)
     if elder.succeeded is None:
-        return elder.failures > 1 and elder.problem.startswith(("HTTP 401", "HTTP 403"))
+        # Refused in an earlier run too, so the two did not come in one list: the token was mistyped.
+        return is_refused and elder.failures > 1
     shared = sum((entry.text or entry.title) in indexed for entry in fetch.entries)
-    # While the elder's token still works, the index has what it gives now.
-    is_distinct = fetch.entries and not (shared or elder.failures)
+    is_distinct = fetch.entries and not (shared or is_refused)
     return 2 * shared > len(fetch.entries) or (fetch.title == elder.title and not is_distinct)
