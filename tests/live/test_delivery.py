@@ -121,11 +121,11 @@ def test_a_chat_service_gets_no_mention_and_no_disguised_link(publish, index, si
 
 def test_many_alerts_are_dealt_into_messages_that_fit(publish):
     (alert,) = publish("sourdough")
-    alerts = [replace(alert, id=n, title=f"Title {n:03}", link="javascript:a()") for n in range(100)]
+    alerts = [replace(alert, id=n, title=f"커피커피커피 {n:03}", link="javascript:a()") for n in range(100)]
     messages = list(compose(alerts, 500, is_literal=True))
-    assert max(len(message.body) for message in messages) <= 500
+    assert max(len(message.body.encode()) for message in messages) <= 500
     assert "\n\n".join(each.body for each in messages) == "\n\n".join(f"{a.title} (A blog)" for a in alerts)
-    assert all(f"Title {each.last_alert:03}" in each.body[-20:] for each in messages)
+    assert all(f"피 {each.last_alert:03}" in each.body[-20:] for each in messages)
 
 
 def test_no_redirect_is_followed(publish, index, hook):

@@ -48,7 +48,7 @@ class Channel:
         self._address, self._service = address, service
         self.is_literal = bool(_LITERAL.match(address))
         self.room: int = service.body_maxlen
-        """The characters that one message may have."""
+        """The length that one message may have. Some services count it in bytes."""
 
     @property
     def name(self) -> str:

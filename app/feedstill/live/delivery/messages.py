@@ -27,15 +27,18 @@ class Message(NamedTuple):
 
 
 def compose(alerts: Sequence[Alert], room: int, *, is_literal: bool) -> Iterator[Message]:
-    """As few messages as fit, for one watch's alerts. `is_literal` says that the service acts on no text."""
+    """One watch's alerts in as few messages of `room` bytes as will do.
+
+    `is_literal` says that the service acts on nothing in the text.
+    """
     room = int(room * _SHARE_OF_ROOM)
     batch: list[Alert] = []
     body = ""
     for alert in alerts:
         paragraph = _paragraph(alert, is_literal, with_summary=len(alerts) <= MOST_WITH_SUMMARIES)
-        if len(paragraph) > room:
+        if len(paragraph.encode()) > room:
             paragraph = _paragraph(alert, is_literal, with_summary=False)
-        if batch and len(body) + len(paragraph) > room:
+        if batch and len((body + paragraph).encode()) > room:
             yield _message(batch, body, is_literal)
             batch, body = [], ""
         batch.append(alert)
