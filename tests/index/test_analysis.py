@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from feedstill import AnalyzerSettings, FeedstillError
 from feedstill.index.analysis import get_analyzer
 from feedstill.index.jvm import java_class
+from feedstill.index.words import add_words, is_plain
 from feedstill.model.analyzer import ANSERINI, named
 
 AWKWARD = [*"ab1 .,;:'\"_-#*@/\n’“”—…\u00a0€😀東京é\u0301\ufe0f\u20e3", "the", "running", "'s"]
@@ -91,13 +92,17 @@ def laid_out(text):
         ("ASP.NET", "asp net", {(0, 1, "aspnet"), (1, 1, ".net")}),
         ("AT&T", "at&t", {(0, 0, "att")}),
         ("O’Malley’s", "o malley", {(0, 1, "omalley")}),
-        ("won’t we'll it's", "won't we'll -", set()),
+        ("won’t we'll it's", "wont we'll -", set()),
         ("A.I. U.S.A.", "ai usa", set()),
         ("max_connections", "max connection", {(0, 1, "maxconnection")}),
         ("jack-of-all-trades", "jack - all trade", {(0, 3, "jackofalltrade")}),
         ("Wi‑Fi-6", "wi fi 6", {(0, 2, "wifi6"), (0, 1, "wifi"), (1, 2, "fi6")}),
         ("AC/DC dog/cat", "ac dc dog cat", {(0, 1, "acdc")}),
-        ("1-2 1,000 3.14 HTML5", "1 2 1000 3.14 html5", {(4, 4, "html")}),
+        ("1-2 1,000 3.14 HTML5", "1 2 1000 3.14 html 5", {(4, 5, "html5")}),
+        ("PS5 python3.12", "ps5 python 3.12", {(1, 2, "python3.12")}),
+        ("PCs DNS", "pc dns", {(0, 0, "pcs")}),
+        ("l'astronomie d’Italia dell'arte", "astronomie italia arte", {(1, 1, "ditalia")}),
+        ("www.example.net example.com", "www example net example com", set()),
         ("IT jobs", "- job", {(0, 0, "it")}),
         ("cats AND dogs", "cat - dog", set()),
         ("WE DID IT", "we did -", set()),
@@ -145,3 +150,10 @@ def test_a_text_is_analysed_alike_in_any_batch(texts):
 def test_no_term_is_longer_than_lucene_allows():
     texts = ["x" * 40_000, "ß" * 200, "c" * 300 + "++", "ก" + "ี" * 300, "-".join(["y" * 200] * 3)]
     assert max(map(len, get_analyzer(AnalyzerSettings()).tokenize(texts).terms)) <= 255
+
+
+@given(st.text("ABsx15", min_size=1, max_size=5))
+def test_a_plain_chunk_is_one_word(chunk):
+    words, overlays = [], []
+    add_words(chunk, words, overlays)
+    assert bool(is_plain(chunk)) == ((words, overlays) == ([chunk], []))

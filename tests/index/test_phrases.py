@@ -28,6 +28,8 @@ def batch(texts, settings=None):
         ('"Acme Robotics"', ["Acme Robotics가 발표", "Acme Robotics’ arm"], ["Acme가 Robotics"]),
         ('"咖啡烘焙" -默', ["关于咖啡烘焙的"], ["咖啡的烘焙", "咖啡烘焙默认"]),
         ('"IT jobs"', ["IT JOBS", "it jobs"], ["the jobs"]),
+        ("+xbox360", ["Xbox 360", "Xbox360", "xbox-360"], ["Xbox", "360 Xbox"]),
+        ('"dont starve"', ["Don’t Starve"], ["do starve"]),
         ("+IT", ["IT budgets"], ["it is", "WE DID IT"]),
         ("+C# -C++", ["C# and C"], ["C", "C# and C++"]),
         ("+.NET", ["on .NET", "ASP.NET"], ["a net", "example.net"]),
@@ -52,6 +54,12 @@ def test_every_word_in_any_order():
     assert texts.having_every_word("the Wi-Fi router").tolist() == [True, False, False, False, False]
     assert texts.having_every_word("咖啡豆 烘焙").tolist() == [False, False, False, True, False]
     assert not texts.having_every_word("of the").any()
+
+
+def test_any_word_is_a_whole_word():
+    texts = batch(["email", "snail mail", "tea", "ดื่มกาแฟ", "การ", "咖啡的教程"])
+    assert texts.having_any_word("the e-mail tea กาแฟ").tolist() == [True, False, True, True, False, False]
+    assert texts.having_any_word("咖啡烘焙教程").tolist() == [False] * 5 + [True]
 
 
 def test_a_phrase_of_many_compounds():

@@ -12,7 +12,7 @@ import numpy as np
 
 from feedstill.index.chunks import COMPOUNDS, UNICODE_WORDS, lay_out, number_chunks
 from feedstill.index.filters import Filters
-from feedstill.index.words import VERBATIM, Overlay, add_words, ends_in_number, is_pair
+from feedstill.index.words import VERBATIM, Overlay, add_words, is_pair, is_plain
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.query import Words
 from feedstill.support.arrays import Ints, starts_of
@@ -169,7 +169,7 @@ class Analyzer:
         overlays: list[Overlay] = []
         sizes = [1] * len(chunks)
         for number, chunk in enumerate(chunks):
-            if chunk.isascii() and (chunk.isalpha() or (chunk.isalnum() and not ends_in_number(chunk))):
+            if is_plain(chunk):
                 words.append(chunk)
             else:
                 before = len(words)

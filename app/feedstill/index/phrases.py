@@ -1,7 +1,7 @@
 """Which texts have a word or phrase, in a whole index or in a batch of new texts alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +12,8 @@ from feedstill.index.words import is_pair
 from feedstill.model.operators import ParsedQuery
 from feedstill.support.arrays import Bools, Ints
 from feedstill.support.compiling import compiled
+
+_LONGEST_UNSPACED_WORD = 4
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,14 @@ class TextBatch:
                 passes &= self._having(reading, word)
         return passes
 
-    def having_any(self, terms: Iterable[str]) -> Bools:
+    def having_any_word(self, text: str) -> Bools:
+        reading = self.analyzer.read(text)
         has = np.zeros(len(self.starts) - 1, np.bool_)
-        for term in set(terms):
-            has[_texts_of(self._positions(term), self.starts)] = True
+        for word in _whole_words(reading):
+            # A long run without spaces is a sentence, and any pair in it may be a word.
+            is_sentence = len(word) > _LONGEST_UNSPACED_WORD and is_pair(reading.words[word.start] or "")
+            for span in [range(at, at + 1) for at in word[:-1]] if is_sentence else [word]:
+                has[self._matches(reading, span)] = True
         return has
 
     def occurrences(self, phrase: str) -> int:

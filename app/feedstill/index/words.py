@@ -20,11 +20,14 @@ VERBATIM = "="
 _MOST_JOINED_PARTS = 4
 _ADDRESS_ENDINGS = frozenset(["com", "org", "edu", "gov", "uk", "html", "htm", "jpg", "png", "gif", "pdf"])
 
+# People leave the apostrophe out of "don't". Without it, "we'll" would be another word.
+_ENDINGS = {"'s": "", "'t": "t"}
 _PLAIN_SIGNS = str.maketrans(
     dict.fromkeys("’‘ʼ′´`", "'") | {"‐": "-", "‑": "-", "♯": "#", "™": " ", "℠": " "}
 )
 _WORD = r"""(?x)
       (?: (?<={inside}) (?P<glue>[-_.'&/\u200c]) | (?<![.)\]!?]) (\.)(?={letter}) )?  # or the dot of .NET
+      (?: ( (?i:[dl]|qu|un|(?:a|da|de|ne|su)ll) ) '(?={letter}{{2}}) )?        # an elided article
       (?: ( {letter} (?:\.{letter})++ ) (?!{inside})                        # A.I
         | ( {letter}{{1,2}} & {letter}{{1,2}} ) (?!{letter})                # AT&T
         | ( (?!{mark}) {inside}++
@@ -36,11 +39,14 @@ _WORD = r"""(?x)
     | (?P<unspaced> (?:{unspaced} {mark}*+)++ )
     | ( {emoji} )
 """
+is_plain = re.compile(r"(?![A-Z]{2}s$|[A-Za-z]{3,}+[0-9]++$)[A-Za-z0-9]++").fullmatch
+"""Whether `add_words` would add just the chunk itself, as it does for most."""
 _NEVER = "(?!)"
 _ASCII_WORD = re.compile(
     _WORD.format(letter="[A-Za-z]", inside="[A-Za-z0-9]", mark=_NEVER, unspaced=_NEVER, emoji=_NEVER)
 )
-ends_in_number = re.compile(r"([^\W\d_]{3,})\d[\d.]*").fullmatch
+_NUMBERED = re.compile(r"([^\W\d_]{3,})(\d[\d.]*)").fullmatch
+_IS_SHORT_PLURAL = re.compile("[A-Z]{2}s").fullmatch
 
 
 class _Unicode:
@@ -72,7 +78,7 @@ def add_words(chunk: str, words: list[str], overlays: list[Overlay]) -> None:
     chunk = chunk.replace("`", "'") if chunk.isascii() else _plain(chunk)
     pattern = _ASCII_WORD if chunk.isascii() else _unicode().word
     parts: list[str] = []
-    for glue, dot, initials, firm, body, signs, ending, unspaced, emoji in pattern.findall(chunk):
+    for glue, dot, article, initials, firm, body, signs, ending, unspaced, emoji in pattern.findall(chunk):
         here = len(words)
         bare = body.replace(",", "") or initials.replace(".", "") or firm.replace("&", "")
         if parts and (not glue or (parts[-1][-1].isdigit() and bare[0].isdigit())):
@@ -89,12 +95,19 @@ def add_words(chunk: str, words: list[str], overlays: list[Overlay]) -> None:
             # Disney+ is still about Disney, but C# is not about C.
             if len(bare) > 1:
                 overlays.append((here, here, bare))
+        elif bare[-1].isdigit() and (numbered := _NUMBERED(bare)):  # Xbox360, but not PS5
+            words += numbered.groups()
+            parts.append(numbered[1])
+            bare = numbered[2]
+        elif _IS_SHORT_PLURAL(bare):  # PCs, which is too short for a stemmer
+            words.append(bare[:-1])
+            overlays.append((here, here, bare))
         else:
-            words.append(bare if ending in ("'s", "'S") else bare + ending)
+            words.append(bare + _ENDINGS.get(ending.lower(), ending) if ending else bare)
             if glue == "." and bare.isupper() and len(bare) > 1:  # ASP.NET
                 overlays.append((here, here, f"{VERBATIM}.{bare.lower()}"))
-            elif bare[-1].isdigit() and (numbered := ends_in_number(bare)):  # HTML5
-                overlays.append((here, here, numbered[1]))
+            elif article and bare[0].isupper():  # L'Oréal
+                overlays.append((here, here, article + bare))
         if bare:
             parts.append(bare + signs)
     if len(parts) > 1:
