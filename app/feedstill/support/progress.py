@@ -1,7 +1,10 @@
 """Progress bars on standard error."""
 
 import sys
+import threading
 from collections.abc import Iterable, Iterator
+
+_LOCK = threading.RLock()
 
 
 def show_progress[T](
@@ -12,6 +15,8 @@ def show_progress[T](
         return iter(items)
     from tqdm import tqdm
 
+    # Its own lock would start a process that watches over it.
+    tqdm.set_lock(_LOCK)
     terminal = sys.stderr.isatty()
     interval = 0.2 if terminal else 5.0
     bar = tqdm(items, label, total, leave=not terminal, unit=unit, delay=interval, mininterval=interval)

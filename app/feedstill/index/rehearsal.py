@@ -1,0 +1,28 @@
+"""Uses Java in each way that a build or a search does, in a given folder, so that its classes can be listed."""
+
+import sys
+from pathlib import Path
+
+from feedstill.index.filters import Filters
+from feedstill.index.lucene import LuceneIndex
+from feedstill.index.lucene_documents import Detail
+from feedstill.index.lucene_writing import join_indexes, prune_index, write_index
+from feedstill.model.analyzer import ANSERINI, AnalyzerSettings
+from feedstill.model.system import Scoring
+
+
+def rehearse(folder: Path) -> None:
+    for settings in (AnalyzerSettings(), ANSERINI):
+        Filters(settings).apply(["Herons", "of", "rivers"])
+    ids = list(map(str, range(300)))
+    write_index(folder / "new", ids, (f"heron|2 river {id}" for id in ids), Detail.COUNTS)
+    prune_index(folder / "pruned", folder / "new", [0])
+    join_indexes(folder / "joined", [folder / "pruned", folder / "new"])
+    index = LuceneIndex(folder / "joined")
+    for scoring in (Scoring("lucene-bm25"), Scoring("lucene-dirichlet")):
+        for weights in ({"heron": 1.0}, {"heron": 0.5, "river": 0.3, "7": 0.2}):
+            index.search(weights, scoring, 10)
+
+
+if __name__ == "__main__":
+    rehearse(Path(sys.argv[1]))
