@@ -17,7 +17,6 @@ from feedstill import (
     remove_feeds,
 )
 from feedstill.model.system import Weights
-from feedstill.retrieval import peers
 from feedstill.retrieval.profiles import Profiles
 
 SUBJECTS = {
@@ -138,10 +137,8 @@ def test_likeness_is_the_cosine_of_the_profiles(searcher):
     assert profiles.similarities(feeds) + np.eye(len(feeds)) == pytest.approx(dense @ dense.T, abs=2e-3)
 
 
-@pytest.mark.parametrize("whole_up_to", [2000, 0])
-def test_an_updated_index_ranks_exactly_like_a_fresh_one(searcher, tmp_path, monkeypatch, whole_up_to):
+def test_an_updated_index_ranks_exactly_like_a_fresh_one(searcher, tmp_path, monkeypatch):
     monkeypatch.setattr("feedstill.index.writer.COMPACT_BELOW_BYTES", 0)
-    monkeypatch.setattr(peers, "_WHOLE_INDEX_UP_TO", whole_up_to)
     system = load_system("default")
     system = replace(system, peers=replace(system.peers, pool=12))
     add_fetches([replace(each, entries=each.entries[1:]) for each in blogs()[1:]], tmp_path)

@@ -19,8 +19,8 @@ def test_shared_terms_leave_out_one_feeds_names(searcher_of):
         show("b", "murder trial begins", "jury hears murder"),
         *others(),
     )
-    assert {term for term, _ in searcher.expand("murder", "default").rm} == {"murder", "trial", "juri"}
-    assert "holli" in dict(searcher.expand("murder", "cmu-feed").rm)
+    assert {term for term, _ in searcher.expand("murder", "default").rm} == {"murder", "trial", "jury"}
+    assert "hollis" in dict(searcher.expand("murder", "cmu-feed").rm)
 
 
 def test_a_footer_on_every_entry_counts_once(searcher_of):

@@ -22,7 +22,6 @@ from feedstill.index.analysis import get_analyzer
 from feedstill.index.lucene import LuceneIndex, _search_tools
 from feedstill.model.query_syntax import format_query
 from feedstill.model.system import Aggregation, Dependence
-from feedstill.retrieval.candidates import FirstStage
 from feedstill.retrieval.dependence import dependence_model
 from feedstill.retrieval.snippets import find_marks
 
@@ -175,15 +174,6 @@ def test_just_the_word_is_highlighted(language, text, query):
     analyzer = get_analyzer(AnalyzerSettings(language))
     ((mark,),) = find_marks([text], dict.fromkeys(analyzer.analyze(query), 1.0), analyzer)
     assert text[mark[0] : mark[1]] == query
-
-
-def test_a_phrase_makes_a_candidate_of_a_feed_that_lucene_passes_over(searcher_of):
-    apart = (feed(f"f{n:03}", *["grey"] * (2 + n % 9), *["heron"] * 2, "mud " * 20) for n in range(300))
-    searcher = searcher_of(*apart, feed("phrase", "grey heron " + "mud " * 60))
-    stage, plan = FirstStage(searcher.index), searcher.parse("#combine(grey heron #1(grey heron))")
-    number, scoring = searcher.index.feed_number("phrase"), load_system("bm25").scoring
-    assert number not in stage.candidates(searcher.parse("#combine(grey heron)"), scoring, 20).feeds
-    assert number in stage.candidates(plan, scoring, 20).feeds
 
 
 def test_a_snapshot_outlives_its_lucene_index(tmp_path):

@@ -3,19 +3,24 @@ from itertools import zip_longest
 
 import feedstill
 from feedstill.cli import options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, print_json, print_table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("query", nargs="+", metavar="QUERY", help="plain words")
+    options.add_query(parser)
     options.add_index(parser)
     options.add_wiki(parser)
     options.add_system(parser, "cmu-feed")
     options.add_json(parser)
 
 
+def files(args: argparse.Namespace) -> Files:
+    return Files()
+
+
 def run(args: argparse.Namespace) -> None:
-    expansions = feedstill.Searcher(args.index, args.wiki).expand(" ".join(args.query), args.system)
+    expansions = feedstill.Searcher(args.index, args.wiki).expand(options.query_text(args), args.system)
     if not expansions.rm:
         notice("No feed has any of these words, so there is no feedback.")
     if args.wiki and not expansions.wiki:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import feedstill
 from feedstill.cli import options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, print_json, printable, say
 from feedstill.model.results import EntryHit, Hit
 from feedstill.support.files import replacing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("query", nargs="+", metavar="QUERY", help="plain words")
+    options.add_query(parser)
     options.add_index(parser)
     parser.add_argument("--system", metavar="S", help="a preset's name or a TOML file (default: default)")
     options.add_wiki(parser)
@@ -32,8 +33,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
+def files(args: argparse.Namespace) -> Files:
+    return Files(writes=[args.opml])
+
+
 def run(args: argparse.Namespace) -> None:
-    text = " ".join(args.query).encode(errors="replace").decode()
+    text = options.query_text(args)
     system = feedstill.load_system(args.system or ("indri" if args.indri else "default"))
     searcher = feedstill.Searcher(args.index, args.wiki)
     expanded = None
@@ -59,7 +64,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def print_hits(hits: list[Hit], explain: bool = False) -> None:
-    width = min(shutil.get_terminal_size().columns, 110)
     for hit in hits:
         print(f"{hit.rank:>2}. {_emphasised(hit.title, [(0, len(hit.title))])}  {hit.score:.3f}")
         address = [] if hit.url in ("", hit.id) else [hit.url]
@@ -69,22 +73,26 @@ def print_hits(hits: list[Hit], explain: bool = False) -> None:
         )
         if explain:
             say("    score = " + " + ".join(f"{name} {share:.3f}" for name, share in hit.shares.items()))
+        _print_wrapped("    ", _emphasised(hit.description, hit.description_highlights))
+        if hit.resembles:
+            _print_wrapped("    ", "Resembles " + ", ".join(printable(each.title) for each in hit.resembles))
         for entry in hit.entries:
-            _print_entry(entry, width)
+            print_entry(entry)
         say()
 
 
-def _print_entry(entry: EntryHit, width: int) -> None:
+def print_entry(entry: EntryHit) -> None:
     day = f"{entry.date[:10]}  " if entry.date else ""
-    lines = [
-        ("    - ", day + _emphasised(entry.title, entry.title_highlights)),
-        ("      ", _emphasised(entry.snippet, entry.highlights)),
-    ]
-    for indent, text in lines:
-        if text:
-            print(textwrap.fill(text, width, initial_indent=indent, subsequent_indent=" " * len(indent)))
+    _print_wrapped("    - ", day + _emphasised(entry.title, entry.title_highlights))
+    _print_wrapped("      ", _emphasised(entry.snippet, entry.highlights))
     if entry.link:
         say(f"      {entry.link}")
+
+
+def _print_wrapped(indent: str, text: str) -> None:
+    if text:
+        width = min(shutil.get_terminal_size().columns, 110)
+        print(textwrap.fill(text, width, initial_indent=indent, subsequent_indent=" " * len(indent)))
 
 
 def _emphasised(text: str, spans: list[tuple[int, int]]) -> str:

@@ -1,5 +1,6 @@
 """What a search shows. As JSON these are the output of `search --json`."""
 
+from html import escape
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -20,6 +21,11 @@ class EntryHit(Struct, frozen=True):
     title_highlights: list[tuple[int, int]]
 
 
+class FeedRef(Struct, frozen=True):
+    id: str
+    title: str
+
+
 class Hit(Struct, frozen=True):
     rank: int
     id: str
@@ -34,6 +40,11 @@ class Hit(Struct, frozen=True):
     """The days of the on-topic entries, oldest first, as YYYY-MM-DD."""
     shares: dict[str, float]
     """The parts of the score."""
+    description: str = ""
+    """A passage of the feed's description, where that is a reason for the hit."""
+    description_highlights: list[tuple[int, int]] = []
+    resembles: list[FeedRef] = []
+    """Feeds that match the query well and that this one is like, where that is a reason."""
 
 
 class Expansions(Struct, frozen=True):
@@ -47,10 +58,17 @@ class Results(Struct, frozen=True):
     hits: list[Hit]
     expansions: Expansions = Expansions()
     notice: str | None = None
-    """Why there are no hits, or why they lack the query's words."""
+    """Why there are no hits, or which of the query's words they lack."""
+    suggestion: str | None = None
+    """The query with the nearest spellings that the index has."""
 
     def to_frame(self) -> pd.DataFrame:
         import pandas as pd
 
         columns = ["rank", "id", "title", "score", "link", "url", "entry_count", "on_topic_count"]
         return pd.DataFrame([[getattr(hit, name) for name in columns] for hit in self.hits], columns=columns)
+
+    def _repr_html_(self) -> str:
+        """A notebook shows this."""
+        notice = f"<p>{escape(self.notice)}</p>" if self.notice else ""
+        return notice + self.to_frame().drop(columns=["link", "url"]).to_html(index=False)

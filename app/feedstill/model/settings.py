@@ -59,9 +59,7 @@ def checked(name: str, value: object, kind: Any) -> Any:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$")
         inner = place.rstrip("`")
-        problem = problem[0].lower() + problem[1:]
-        if choices := _choices(kind, re.findall(r"\.(\w+)", inner)):
-            problem = f"{problem}; choose one of {', '.join(choices)}"
+        problem = "; ".join([problem[0].lower() + problem[1:], *_hints(kind, re.findall(r"\.(\w+)", inner))])
         raise SettingError(f"{name}{inner}".lstrip(".") or "settings", problem) from None
 
 
@@ -70,13 +68,15 @@ def _plain(value: Any) -> object:
     return value.item() if getattr(value, "shape", None) == () else value
 
 
-def _choices(kind: Any, path: list[str]) -> list[str]:
-    """The words that the setting at the end of the path may be."""
+def _hints(kind: Any, path: list[str]) -> list[str]:
+    """What the setting at the end of the path may be: its choices, or its `Meta`'s description."""
     if get_origin(kind) is Literal:
-        return list(map(str, get_args(kind)))
+        return [f"choose one of {', '.join(get_args(kind))}"]
+    if isinstance(kind, Meta):
+        return [kind.description] if kind.description else []
     if path and isinstance(kind, type) and issubclass(kind, Settings):
-        return _choices(_fields(kind)[path[0]].type, path[1:])
-    return [choice for inner in get_args(kind) for choice in _choices(inner, path)]
+        return _hints(_fields(kind)[path[0]].type, path[1:])
+    return [hint for inner in get_args(kind) for hint in _hints(inner, path)]
 
 
 @cache

@@ -1,18 +1,25 @@
 """A retrieval system is data: these settings drive the one pipeline, and are what a TOML file holds."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
+from msgspec.structs import asdict, replace
 
 from feedstill.model.analyzer import AnalyzerSettings
-from feedstill.model.settings import Count, Positive, Settings, Share, Weight
+from feedstill.model.settings import Count, Positive, SettingError, Settings, Share, Weight
 
 FusionMethod = Literal["combsum", "combmnz", "rrf"]
 Normalisation = Literal["minmax", "zscore", "sum", "rank", "none"]
 
+PEER_WEIGHTS = {"resemblance": "resemblance", "neighbours": "smoothing"}
+"""The parts that peers add to a score, each with the setting of `Peers` that weighs it."""
+
 
 class Scoring(Settings, frozen=True):
-    similarity: Literal["dirichlet", "lucene-dirichlet", "lucene-bm25", "robertson-bm25"] = "dirichlet"
+    similarity: Literal["dirichlet", "lucene-dirichlet", "lucene-bm25", "robertson-bm25", "pivoted"] = (
+        "dirichlet"
+    )
     mu: Positive = 2500.0
     k1: Weight = 0.9
     b: Share = 0.4
@@ -34,6 +41,10 @@ class Weights(Settings, frozen=True):
     """How many of the feed's entries have the query's words."""
     semantic: Weight = 0.0
     """The cosine between the embeddings of the query and the feed. Needs `index --semantic`."""
+    leader: Weight = 0.0
+    """Whether the feed is clearly first by the query's own words."""
+    name: Weight = 0.0
+    """Whether the feed's title is the query."""
 
 
 class Dependence(Settings, frozen=True):
@@ -56,7 +67,8 @@ class Feedback(Settings, frozen=True):
 
     `shared` takes the distinctive terms that the feedback feeds have in common.
     """
-    eligible: Literal["content-words", "anserini"] = "content-words"
+    eligible: Literal["content-words", "topic-words", "anserini"] = "content-words"
+    """`topic-words` are content words, of which a feed's boilerplate counts once."""
 
 
 class Wikipedia(Settings, frozen=True):
@@ -84,19 +96,21 @@ class Aggregation(Settings, frozen=True):
     """For `small-document`: the entry's share of its language model."""
     feed_share: Annotated[float, Meta(ge=0, lt=1)] = 0.75
     """For `small-document`: the feed's share of the rest. The collection has what is left."""
+    custom: str | None = None
+    """The name of one of the searcher's own aggregations, which takes the place of `method`."""
 
 
 class Peers(Settings, frozen=True):
-    """Evidence from like feeds. It is added to the features' score, in units of its standard deviation."""
+    """Evidence from like feeds. It is added to the features' score."""
 
     leaders: Count = 10
-    resemblance: Weight = 1.5
+    resemblance: Weight = 0.4
     """The weight of a feed's likeness to the `leaders` best feeds."""
-    neighbours: Annotated[int, Meta(ge=1, le=100)] = 10
-    smoothing: Weight = 0.9
+    neighbours: Annotated[int, Meta(ge=1, le=100)] = 15
+    smoothing: Weight = 1.2
     """The weight of the mean score of a feed's nearest `neighbours`."""
     pool: Annotated[int, Meta(ge=2, le=5000)] = 300
-    """In an index of over 2,000 feeds, only this many of the best are compared."""
+    """Only this many of the best feeds are compared."""
 
 
 class Member(Settings, frozen=True):
@@ -120,10 +134,10 @@ class Fusion(Settings, frozen=True):
 class System(Settings, frozen=True):
     name: str = "custom"
     depth: Count = 2000
-    """How many candidate feeds Lucene finds. An index of up to twice as many is scored whole."""
+    """How many feeds, or sampled entries, Lucene finds."""
     weights: Weights = Weights(feed=1.0)
     standardise: bool = False
-    """Each feature's scores become z-scores over the index before they are weighted."""
+    """Each feature's scores are put on one scale before they are weighted."""
     scoring: Scoring = Scoring()
     dependence: Dependence = Dependence()
     feedback: Feedback = Feedback()
@@ -135,3 +149,47 @@ class System(Settings, frozen=True):
     """If given, the system is the fusion of its members, and its other settings are not used."""
     analyzer: AnalyzerSettings | None = None
     """For commands that index documents for this system alone. An existing index keeps its own."""
+    first_stage: Literal["lucene", "all"] = "lucene"
+    """Where candidates come from. `all` scores every feed, as a reference."""
+    first_stage_terms: Annotated[int, Meta(ge=0, le=1000)] = 10
+    """How many of an expansion's terms Lucene is given, beside the query's words."""
+    nearest_vectors: Count = 1000
+    """With a `semantic` weight, so many feeds nearest in meaning join Lucene's hits."""
+    custom: dict[str, Weight] = field(default_factory=dict)
+    """The weights of the searcher's own features, by name."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.fusion and not any(asdict(self.weights).values()):
+            raise SettingError("weights", "every weight is zero; give at least one feature a weight")
+        if self.aggregation and self.scoring.similarity.endswith("bm25"):
+            raise SettingError(
+                "aggregation", "BM25 scores whole feeds; entries need the `dirichlet` similarity"
+            )
+        if taken := self.custom.keys() & {*Weights.__struct_fields__, *PEER_WEIGHTS}:
+            raise SettingError("custom", f"{min(taken)} is built in; give your feature another name")
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.weights, self.scoring))
+
+    @property
+    def named_weights(self) -> dict[str, float]:
+        """Those of the features, the custom ones and the peers; or those of a fusion's members."""
+        if self.fusion is not None:
+            return {
+                name: each.weight for name, each in zip(self.fusion.names, self.fusion.members, strict=True)
+            }
+        peers = {name: getattr(self.peers, key) for name, key in PEER_WEIGHTS.items()} if self.peers else {}
+        return asdict(self.weights) | self.custom | peers
+
+    def with_weights(self, weights: Mapping[str, float]) -> System:
+        """A copy with some of `named_weights` changed. A new name is that of a custom feature."""
+        if self.fusion is not None:
+            if unknown := weights.keys() - self.fusion.names:
+                raise SettingError(min(unknown), f"the fusion's members are {', '.join(self.fusion.names)}")
+            pairs = zip(self.fusion.names, self.fusion.members, strict=True)
+            members = tuple(replace(each, weight=weights.get(name, each.weight)) for name, each in pairs)
+            return replace(self, fusion=replace(self.fusion, members=members))
+        keys = {name: f"weights.{name}" for name in Weights.__struct_fields__}
+        keys |= {name: f"peers.{key}" for name, key in PEER_WEIGHTS.items()}
+        return self.with_settings({keys.get(name, f"custom.{name}"): w for name, w in weights.items()})

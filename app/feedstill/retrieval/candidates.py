@@ -1,72 +1,88 @@
-"""The first stage: Lucene finds the feeds that are worth scoring exactly.
+"""The feeds that are scored for one query."""
 
-Lucene's score is not the exact one: it knows no fields, windows or entries, and ignores absent terms.
-So feeds that match a window join its hits, and the exact scores are checked for signs that it cut too soon.
-"""
-
-from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from feedstill.index.catalog import ENTRY, UNKNOWN_TIME
+from feedstill.index.counting import Scope
 from feedstill.index.reader import Index
-from feedstill.model.query import Query, Window, leaves, terms_of
-from feedstill.model.system import Scoring
-from feedstill.retrieval.scoring import flatten
-from feedstill.retrieval.similarity import is_additive
-from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.retrieval.entry_groups import EntryGroups
+from feedstill.retrieval.feedback import FeedbackEstimator
+from feedstill.retrieval.plan import Plan
+from feedstill.retrieval.profiles import Profiles
+from feedstill.support.arrays import Floats, Ints
 
-CHECKED_HITS = 100
-MOST_TERMS = 20
-"""Lucene can skip little of a longer query's postings, and then takes longer than scoring all feeds."""
-
-
-@dataclass(frozen=True)
-class Candidates:
-    feeds: Ints
-    """Ascending."""
-    complete: bool
-    """No feed that matches was left out."""
-    doubtful: Bools
-    """By feed number: those that are here only because they are in the lower half of Lucene's list."""
-
-    def suffice(self, best: Ints, scores: Floats, neutral: float) -> bool:
-        """Whether the exact best feeds among these can be trusted to be the best of all.
-
-        They cannot if some came from far down Lucene's list, or score no better than `neutral`,
-        which a feed can reach with next to no evidence, just by being short.
-        """
-        return bool(len(best) and scores[-1] > neutral and not self.doubtful[best].any())
+if TYPE_CHECKING:
+    from feedstill.semantic.vectors import FeedVectors
 
 
-def prunes(depth: int, index: Index) -> bool:
-    """Where Lucene would keep half of the feeds or more, asking it takes longer than scoring them all."""
-    return 2 * depth < len(index)
+class Shared:
+    """What all the queries of one index share. Each part is made when it is first needed."""
 
-
-class FirstStage:
     def __init__(self, index: Index) -> None:
-        self._index = index
+        self.index, self.profiles = index, Profiles(index)
+        self.feedback = FeedbackEstimator(index, self.profiles)
+        # The first stage and the feature ask for the same query in turn.
+        self.cosines = lru_cache(16)(lambda text: self.vectors.cosines(text))
 
-    def candidates(self, query: Query, scoring: Scoring, depth: int) -> Candidates:
-        index = self._index
-        weights = _bag_of_words(query, scoring) if prunes(depth, index) else None
-        if weights is None or len(weights) > MOST_TERMS:
-            return Candidates(index.counter.all_feeds.members, True, np.empty(0, bool))
-        found = index.best_feeds(weights, scoring, depth)
-        chosen = np.zeros(len(index), bool)
-        chosen[found] = True
-        if windows := list(dict.fromkeys(leaf for leaf in leaves(query) if isinstance(leaf, Window))):
-            chosen[index.counter.count(windows, index.counter.all_feeds).places] = True
-        doubtful = np.zeros_like(chosen)
-        doubtful[found] = ~chosen[found]
-        return Candidates(np.flatnonzero(chosen | doubtful), len(found) < depth, doubtful)
+    @cached_property
+    def ids(self) -> np.ndarray:
+        return np.array(self.index.feed_ids, object)
+
+    @cached_property
+    def all_entries(self) -> Scope:
+        return self.index.counter.scope("entry", self.index.entry_numbers())
+
+    @cached_property
+    def vectors(self) -> FeedVectors:
+        from feedstill.semantic.vectors import FeedVectors
+
+        return FeedVectors(self.index)
 
 
-def _bag_of_words(query: Query, scoring: Scoring) -> dict[str, float]:
-    weights: dict[str, float] = defaultdict(float)
-    for node, weight in flatten(query, is_additive(scoring)).items():
-        terms = [term for leaf in leaves(node) for term in terms_of(leaf)]
-        for term in terms:
-            weights[term] += weight / len(terms)
-    return weights
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """What a feature is given. Your own may use `query`, `ids`, `entry_counts`, `newest` and `index`."""
+
+    shared: Shared
+    plan: Plan
+    scope: Scope
+    """Of the feeds."""
+    entries: EntryGroups | None = None
+    """Given when the system scores entries."""
+
+    def __len__(self) -> int:
+        return len(self.scope)
+
+    @property
+    def index(self) -> Index:
+        return self.shared.index
+
+    @property
+    def feeds(self) -> Ints:
+        """Their numbers, ascending."""
+        return self.scope.members
+
+    @property
+    def query(self) -> str:
+        return self.plan.text
+
+    @property
+    def ids(self) -> list[str]:
+        ids: list[str] = self.shared.ids[self.feeds].tolist()
+        return ids
+
+    @property
+    def entry_counts(self) -> Ints:
+        starts = self.index.catalog.feed_starts
+        return starts[self.feeds + 1] - starts[self.feeds] - ENTRY
+
+    @property
+    def newest(self) -> Floats:
+        """The Unix time of each feed's newest entry, or NaN if none has a date."""
+        catalog = self.index.catalog
+        dates = catalog.extent_dates[catalog.feed_starts[self.feeds + 1] - 1]
+        return np.where((dates != UNKNOWN_TIME) & (self.entry_counts > 0), dates, np.nan)

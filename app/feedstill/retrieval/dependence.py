@@ -1,5 +1,6 @@
 """The dependence model of Metzler and Croft (2005): a query's words, with phrases and windows of them."""
 
+from collections.abc import Sequence
 from itertools import combinations, pairwise
 
 from feedstill.model.query import Combine, Field, Query, Term, Weighted, Window, Words
@@ -8,12 +9,17 @@ from feedstill.model.system import Dependence
 _SPAN_PER_WORD = 4
 
 
-def dependence_model(words: Words, settings: Dependence, field: Field | None = None) -> Query:
-    """Over one field with its own statistics, or over the whole feed or entry."""
+def dependence_model(
+    words: Words, settings: Dependence, field: Field | None = None, joined: Sequence[str] = ()
+) -> Query:
+    """Over one field with its own statistics, or over the whole feed or entry.
+
+    `joined` are terms that stand for several of the words, as wifi does for Wi-Fi.
+    """
     places = [place for place, word in enumerate(words) if word]
     terms = [word for word in words if word]
     own = field is not None
-    bag = Combine(tuple(Term(term, field, own) for term in terms))
+    bag = Combine(tuple(Term(term, field, own) for term in (*terms, *joined)))
     if len(terms) < 2 or settings.model == "none":
         return bag
 

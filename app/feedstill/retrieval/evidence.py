@@ -1,98 +1,72 @@
-"""Describes ranked feeds for people: their best entries, with snippets, and when they were on topic."""
+"""Shows why each feed was ranked: its entries on the topic, its description, or the feeds that it is like."""
 
-from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from feedstill.corpus.records import StoredEntry
 from feedstill.index.catalog import UNKNOWN_TIME
 from feedstill.index.reader import Index
-from feedstill.model.query import Query, Weighted, leaves, terms_of
-from feedstill.model.results import EntryHit, Hit
-from feedstill.model.system import Scoring
-from feedstill.retrieval.aggregation import EntryGroups
-from feedstill.retrieval.pipeline import Plan
-from feedstill.retrieval.scoring import flatten, score
+from feedstill.model.results import FeedRef, Hit
+from feedstill.retrieval.entry_groups import EntryGroups
+from feedstill.retrieval.on_topic import judge_entries
+from feedstill.retrieval.plan import Plan, Ranked
+from feedstill.retrieval.scoring import bag_of_words
 from feedstill.retrieval.selection import best_first
-from feedstill.retrieval.snippets import cut_snippet, find_marks
-from feedstill.support.arrays import Floats, Ints
+from feedstill.retrieval.snippets import cut_snippet, find_marks, show_entries
 
-# Entries are short, and 2500 would drown what they say in the collection's model.
-_ENTRY_SCORING = Scoring(mu=200.0)
-_EXPANSION_SHARE = 0.4
-_HIGHLIGHTED_TERMS = 8
+_HIGHLIGHTED_ADDED_TERMS = 8
+_ADDED_WEIGHT = 0.4
 
 
-def describe(
-    index: Index,
-    plan: Plan,
-    feeds: Ints,
-    scores: Floats,
-    shares: Sequence[dict[str, float]],
-    entries_each: int,
-) -> list[Hit]:
-    query = _entry_query(plan)
-    ascending = np.sort(feeds)
-    groups = EntryGroups.of(index, ascending, sampled=False)
-    (found,) = score(index, [query], groups.scope, _ENTRY_SCORING)
-    values = np.where(found.matched, found.values, -np.inf)
-    own = [slice(*groups.starts[place : place + 2]) for place in np.searchsorted(ascending, feeds)]
+def describe(index: Index, ranked: Ranked, entries_each: int) -> list[Hit]:
+    if not len(ranked.feeds):
+        return []
+    plan, ascending = ranked.plan, np.sort(ranked.feeds)
+    groups = EntryGroups.of(index, ascending, passing=plan.request.passing)
+    worth, on_topic = judge_entries(index, plan, groups.scope)
+    bounds = list(pairwise(groups.starts.tolist()))
+    own = [slice(*bounds[place]) for place in np.searchsorted(ascending, ranked.feeds)]
     # Newest first, so that it wins a tie.
-    best = [groups.scope.members[part][::-1][best_first(values[part][::-1], entries_each)] for part in own]
-    if plan.system.peers or plan.system.weights.semantic:
-        # A feed can be found without any of the words. Its newest entries then show what it is about.
-        newest = (groups.scope.members[part][::-1][:entries_each] for part in own)
-        best = [chosen if len(chosen) else fallback for chosen, fallback in zip(best, newest, strict=True)]
-    shown = iter(_entry_hits(index, list(index.entries(n for numbers in best for n in numbers)), plan, query))
+    best = [groups.scope.members[part][::-1][best_first(worth[part][::-1], entries_each)] for part in own]
+    highlighted = _highlighted(plan)
+    headers = list(index.headers(ranked.feeds))
+    about = [header.texts[1] for header in headers]
+    marks = find_marks(about, highlighted, index.analyzer)
+    for place, part in enumerate(own):
+        if not len(best[place]) and not marks[place] and not ranked.resembled.get(place):
+            # It was found by its title or its meaning. Its newest entries show what it is about.
+            best[place] = groups.scope.members[part][::-1][:entries_each]
+    shown = iter(show_entries(list(index.entries(np.concatenate(best))), highlighted, index.analyzer))
 
     hits = []
-    for place, header in enumerate(index.headers(feeds)):
-        members = groups.scope.members[own[place]]
-        # On topic: the entry makes the query likelier than the collection does.
-        dates = index.catalog.extent_dates[members[values[own[place]] > found.background]]
-        entries = [next(shown) for _ in best[place]]
-        document_title = entries[0].title if len(members) == len(entries) == 1 else ""
+    for place, (feed, header) in enumerate(zip(ranked.feeds.tolist(), headers, strict=True)):
+        dates = index.catalog.extent_dates[groups.scope.members[own[place]][on_topic[own[place]]]]
+        entries, count = [next(shown) for _ in best[place]], len(index.entries_of(np.array([feed])))
+        is_reason = marks[place] or not len(dates)
+        description, highlights = cut_snippet(about[place], marks[place]) if is_reason else ("", [])
+        peers = index.headers(ranked.resembled.get(place, ()))
         hits.append(
             Hit(
-                rank=place + 1,
+                rank=ranked.skip + place + 1,
                 id=header.id,
-                title=header.title or document_title or header.id,
-                score=float(scores[place]),
+                title=header.title or (count == len(entries) == 1 and entries[0].title) or header.id,
+                score=float(ranked.scores[place]),
                 link=header.link,
                 url=header.url,
                 entries=entries,
-                entry_count=len(members),
+                entry_count=count,
                 on_topic_count=len(dates),
                 timeline=np.datetime_as_string(dates[dates != UNKNOWN_TIME].astype("M8[s]"), "D").tolist(),
-                shares=shares[place],
+                shares=ranked.shares[place],
+                description=description,
+                description_highlights=highlights,
+                resembles=[FeedRef(peer.id, peer.title or peer.id) for peer in peers],
             )
         )
     return hits
 
 
-def _entry_query(plan: Plan) -> Query:
-    expansions = [plan.features[name] for name in ("rm", "wiki") if name in plan.features]
-    weights = [_EXPANSION_SHARE / len(expansions) for _ in expansions]
-    return Weighted((1 - _EXPANSION_SHARE, *weights), (plan.plain, *expansions))
-
-
-def _entry_hits(index: Index, entries: list[StoredEntry], plan: Plan, query: Query) -> list[EntryHit]:
-    weights: dict[str, float] = {}
-    for node, weight in flatten(query).items():
-        for term in (term for leaf in leaves(node) for term in terms_of(leaf)):
-            weights[term] = weights.get(term, 0.0) + weight
-    strongest = sorted(weights, key=lambda term: -weights[term])[:_HIGHLIGHTED_TERMS]
-    asked = [term for leaf in leaves(plan.plain) for term in terms_of(leaf)]
-    highlighted = {term: weights[term] for term in (*strongest, *asked)}
-    marks = find_marks([text for e in entries for text in (e.title, e.text)], highlighted, index.analyzer)
-    return [
-        EntryHit(
-            entry.id,
-            entry.title,
-            entry.link,
-            None if entry.date is None else f"{np.datetime64(entry.date, 's')}+00:00",
-            *cut_snippet(entry.text, in_text),
-            [(start, end) for start, end, _ in in_title],
-        )
-        for entry, in_title, in_text in zip(entries, marks[::2], marks[1::2], strict=True)
-    ]
+def _highlighted(plan: Plan) -> dict[str, float]:
+    added = plan.added_terms()
+    first = sorted(added, key=lambda term: -added[term])[:_HIGHLIGHTED_ADDED_TERMS]
+    return {term: _ADDED_WEIGHT * added[term] for term in first} | bag_of_words(plan.plain)

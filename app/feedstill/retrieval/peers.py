@@ -1,83 +1,48 @@
 """Feeds on one topic resemble each other, so a feed's peers are evidence that its own words are not."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-
 import numpy as np
 
-from feedstill.index.catalog import ENTRY
-from feedstill.index.reader import Index
 from feedstill.model.system import Peers
-from feedstill.retrieval.profiles import Profiles
-from feedstill.retrieval.selection import best_first, margins, spread, z_scores
-from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.retrieval.candidates import Candidates
+from feedstill.retrieval.selection import best_first, scale, standardised
+from feedstill.support.arrays import Floats, Ints
 
-# Up to this size one graph of the whole index is cheaper than one for each query.
-_WHOLE_INDEX_UP_TO = 2000
-_ROUNDS = 2
 # A feed is its own neighbour at this cosine, so that faint likenesses to others cannot move it far.
-_OWN_VOICE = 0.1
-_ENTRIES_TO_BE_TRUSTED = 5
+_OWN_VOICE = 0.05
+_MOST_SHOWN = 3
 
 
-@dataclass(frozen=True, eq=False)
 class PeerGraph:
-    """A pool of feeds. The arrays refer to them by their place in `feeds`."""
+    """The best candidates, which are the *pool*, and how alike they are."""
 
-    feeds: Ints
-    likeness: Floats
-    neighbours: Ints
-    neighbour_weights: Floats
-    trust: Floats
-    """Below 1 for a feed with too few entries to show what it is about."""
+    def __init__(self, candidates: Candidates, scores: Floats, settings: Peers) -> None:
+        self._leaders, self._pool = settings.leaders, np.sort(best_first(scores, settings.pool))
+        profiles, feeds = candidates.shared.profiles, candidates.feeds[self._pool]
+        self._cosines, self._neighbours = profiles.compare(feeds, settings.neighbours)
+        self._trust = profiles.trust[feeds]
+        self._voices = np.take_along_axis(self._cosines, self._neighbours, axis=1).astype(np.float64) ** 2
+        self._all_voices = self._voices.sum(axis=1) + _OWN_VOICE**2
 
-    def centre(self, scores: Floats) -> Floats:
-        centred: Floats = scores - scores[self.feeds].mean()
-        return centred
+    def evidence(self, scores: Floats, resemblance: float, neighbours: float) -> dict[str, Floats]:
+        """What peers add to the candidates' scores under these weights. Outside the pool they add nothing."""
+        own = scores[self._pool]
+        # Log probabilities are negative, and are counted from the least of them.
+        own = np.maximum(own - own.min(initial=0.0, where=own > -np.inf), 0.0)
+        leaders = best_first(own, self._leaders + 1)
+        margins = own[leaders] - (own[leaders[-1]] if len(leaders) > self._leaders else 0.0)
+        likeness = (margins[:, None] * self._cosines[leaders]).sum(axis=0)
+        lift = resemblance * scale(own) * self._trust * standardised(likeness)
+        own += lift
+        nearby = ((own[self._neighbours] * self._voices).sum(axis=1) + _OWN_VOICE**2 * own) / self._all_voices
+        added = np.zeros((2, len(scores)))
+        added[:, self._pool] = lift, neighbours * self._trust * nearby
+        return {"resemblance": added[0], "neighbours": added[1]}
 
-    def spread(self, scores: Floats) -> float:
-        return spread(scores[self.feeds])
-
-    def evidence(self, scores: Floats, matched: Bools, settings: Peers) -> dict[str, Floats]:
-        """What peers add to the standard scores of all feeds. Those outside the pool get the least."""
-        own = current = scores[self.feeds]
-        for _ in range(_ROUNDS):
-            leaders, weights = margins(np.where(matched[self.feeds], current, -np.inf), settings.leaders, 0.0)
-            likeness = (weights[:, None] * self.likeness[leaders]).sum(axis=0) * self.trust
-            current = own + settings.resemblance * z_scores(likeness)
-        nearby = (current[self.neighbours] * self.neighbour_weights).sum(axis=1) * self.trust
-        return {
-            "resemblance": self._for_all(current - own, len(scores)),
-            "neighbours": self._for_all(settings.smoothing * nearby, len(scores)),
-        }
-
-    def _for_all(self, values: Floats, count: int) -> Floats:
-        extended = np.full(count, values.min())
-        extended[self.feeds] = values
-        return extended
-
-
-class PeerGraphs:
-    def __init__(self, index: Index, profiles: Profiles) -> None:
-        self._index, self._profiles = index, profiles
-        self._whole = lru_cache(2)(lambda count: self._make(np.arange(len(index)), count))
-
-    def around(self, scores: Floats, settings: Peers) -> PeerGraph:
-        """`scores` has one for each feed of the index."""
-        if len(scores) <= _WHOLE_INDEX_UP_TO:
-            return self._whole(settings.neighbours)
-        return self._make(np.sort(best_first(scores, settings.pool)), settings.neighbours)
-
-    def _make(self, feeds: Ints, count: int) -> PeerGraph:
-        cosines = self._profiles.similarities(feeds)
-        np.fill_diagonal(cosines, _OWN_VOICE)
-        count = min(count + 1, len(feeds))
-        # Each pair's place goes into its low bits, so that ties at the cut are broken alike everywhere.
-        keys = cosines.view(np.int32).astype(np.int64) << 32 | np.arange(len(feeds))
-        neighbours = np.sort(np.partition(keys, -count)[:, -count:]) & 0xFFFFFFFF
-        weights = np.take_along_axis(cosines, neighbours, axis=1).astype(np.float64) ** 2
-        weights /= weights.sum(axis=1, keepdims=True)
-        np.fill_diagonal(cosines, 1.0)
-        trust = np.clip(np.diff(self._index.catalog.feed_starts)[feeds] - ENTRY, 1, _ENTRIES_TO_BE_TRUSTED)
-        # The root lets many modest likenesses outweigh one strong one, such as a leader's to itself.
-        return PeerGraph(feeds, np.sqrt(cosines), neighbours, weights, trust / trust.max())
+    def resembled(self, scores: Floats, places: Ints) -> list[Ints]:
+        """For some candidates, those of their neighbours that lift them most and score better themselves."""
+        own, found = scores[self._pool], []
+        for place, row in zip(places, np.searchsorted(self._pool, places), strict=True):
+            others = self._neighbours[row] if place in self._pool[row : row + 1] else self._pool[:0]
+            lifts = (own[others] - scores[place]) * self._voices[row] if len(others) else own[:0]
+            found.append(self._pool[others[best_first(np.where(lifts > 0, lifts, -np.inf), _MOST_SHOWN)]])
+        return found

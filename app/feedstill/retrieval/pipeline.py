@@ -1,200 +1,173 @@
-"""The one retrieval pipeline: expand the query, find candidates, score them exactly."""
+"""The one retrieval pipeline: expand, first stage, features, aggregate, peers, fuse."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from feedstill.index.reader import Index
-from feedstill.model.query import Combine, Leaf, Query, Term, Weighted, Words, leaves, phrase, terms_of
-from feedstill.model.system import System, Weights
-from feedstill.retrieval.aggregation import EntryGroups
-from feedstill.retrieval.candidates import CHECKED_HITS, FirstStage, prunes
+from feedstill.model.operators import MAX_QUERY_CHARACTERS
+from feedstill.model.query import Leaf, Term, leaves, phrase
+from feedstill.model.run import Ranking
+from feedstill.model.system import Fusion, Scoring, System
+from feedstill.retrieval.aggregation import AGGREGATIONS, OwnAggregation, own_aggregator
+from feedstill.retrieval.candidates import Shared
+from feedstill.retrieval.combination import FeatureScores
 from feedstill.retrieval.dependence import dependence_model
-from feedstill.retrieval.features import FeatureScores
-from feedstill.retrieval.feedback import FeedbackEstimator, WeightedTerms
-from feedstill.retrieval.peers import PeerGraphs
-from feedstill.retrieval.recurrence import score_recurrence
+from feedstill.retrieval.features import FEATURES, OwnFeature, own_feature
+from feedstill.retrieval.first_stage import find_candidates
+from feedstill.retrieval.fusion import collect_votes, fuse
+from feedstill.retrieval.plan import Plan, Ranked, Request, WeightedTerms, weighted_leaves
 from feedstill.retrieval.scoring import Scores, score
-from feedstill.retrieval.selection import z_scores
+from feedstill.retrieval.selection import standardised
 from feedstill.retrieval.similarity import is_additive
-from feedstill.retrieval.small_document import SmallDocuments
 from feedstill.support.arrays import Floats, Ints
 from feedstill.support.errors import FeedstillError
 
 if TYPE_CHECKING:
-    from feedstill.semantic.vectors import FeedVectors
     from feedstill.wiki.index import WikiIndex
 
-MAX_QUERY_CHARACTERS = 100_000
+_FIELDS = {"feed": None, "title": "header", "entry": "entry"}
 # Finding a few feedback feeds takes far fewer candidates than a full ranking does.
 _CANDIDATES_PER_FEEDBACK_FEED = 20
-# From here on a feed is retrieved by its meaning, even if it has none of the words.
-_RELATED_COSINE = 0.3
-
-
-@dataclass(frozen=True)
-class Plan:
-    """A query after expansion: one tree for each feature that has anything to say."""
-
-    system: System
-    plain: Query
-    """Before expansion, over the whole feed or entry."""
-    features: Mapping[str, Query]
-    rm: WeightedTerms = field(default_factory=list)
-    wiki: WeightedTerms = field(default_factory=list)
-    text: str = ""
-    """What the semantic feature reads."""
-
-    @property
-    def has_words(self) -> bool:
-        return next(leaves(self.plain), None) is not None
-
-    @property
-    def weighted(self) -> Query:
-        weights = tuple(float(getattr(self.system.weights, name)) for name in self.features)
-        return Weighted(weights, tuple(self.features.values()))
-
-    @property
-    def query(self) -> Query:
-        """As Indri would be given it."""
-        if self.system.aggregation is None:
-            return self.weighted
-        return Weighted((1.0,), (Combine((self.weighted,), per_entry=True),), "wsum")
 
 
 class Pipeline:
-    def __init__(self, index: Index, wiki: WikiIndex | None) -> None:
-        self.index, self.wiki = index, wiki
-        self.feedback = FeedbackEstimator(index)
-        self._first_stage = FirstStage(index)
-        self._graphs = PeerGraphs(index, self.feedback.profiles)
-        self._all_entries = cache(
-            lambda sampled: EntryGroups.of(index, index.counter.all_feeds.members, sampled)
-        )
+    def __init__(
+        self,
+        index: Index,
+        wiki: WikiIndex | None,
+        features: Mapping[str, OwnFeature],
+        aggregations: Mapping[str, OwnAggregation],
+    ) -> None:
+        self.index, self.wiki, self.shared = index, wiki, Shared(index)
+        self._features = {name: own_feature(name, each) for name, each in features.items()} | dict(FEATURES)
+        self._own_aggregators = {name: own_aggregator(each) for name, each in aggregations.items()}
 
-    @cached_property
-    def vectors(self) -> FeedVectors:
-        from feedstill.semantic.vectors import FeedVectors
+    def rank(self, request: Request, system: System, hits: int) -> Ranking:
+        if system.fusion is None:
+            return self.score(self.expand(request, system), max(system.depth, hits)).rank(hits)
+        return self._fuse(request, system, system.fusion, hits)[0].top(hits)
 
-        return FeedVectors(self.index)
+    def explain(self, request: Request, system: System, hits: int, skip: int) -> Ranked:
+        """The same ranking, after the first `skip`, with the reasons for each score."""
+        plan = self.expand(request, leading(system))
+        if system.fusion is None:
+            return self.score(plan, max(system.depth, skip + hits)).explain(hits, skip)
+        ranking, members = self._fuse(request, system, system.fusion, skip + hits)
+        ids, scores = ranking.ids[skip : skip + hits], ranking.scores[skip : skip + hits]
+        feeds = np.array([self.index.feed_number(id) for id in ids], np.int64)
+        return Ranked(plan, feeds, scores, _member_shares(members, system.fusion, ids), skip)
 
-    def plan(self, query: str | Query, system: System, without: Collection[str] = ()) -> Plan:
-        """A tree takes the place of the text's features. `without` names expansion terms to leave out."""
-        weights = system.weights
+    def expand(self, request: Request, system: System) -> Plan:
+        query, weights = request.query, system.weights
+        asked = [name for name in _FIELDS if getattr(weights, name)]
         if isinstance(query, str):
-            words = self._analyze(query)
-            plain = dependence_model(words, system.dependence)
-            features = {
-                "feed": plain,
-                "title": dependence_model(words, system.dependence, "header"),
-                "entry": dependence_model(words, system.dependence, "entry"),
-            }
+            if len(query) > MAX_QUERY_CHARACTERS:
+                raise FeedstillError(f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters")
+            reading = self.index.analyzer.read(query)
+            joined = [term for _, _, term in reading.joined]
+            model = partial(dependence_model, reading.words, system.dependence, joined=joined)
+            plain, words = model(), reading.words
+            trees = {name: model(_FIELDS[name]) if _FIELDS[name] else plain for name in asked}
         else:
-            plain = query
-            features = dict.fromkeys(("feed", "title", "entry"), query)
-        size = sum(isinstance(leaf, Term) for leaf in leaves(plain))
-        if next(leaves(plain), None) is None:
-            return Plan(system, plain, {})
-        features = {name: tree for name, tree in features.items() if getattr(weights, name)}
+            plain, trees, words = query, dict.fromkeys(asked, query), ()
+        plan = Plan(request, system, plain, trees)
+        if not plan.has_words:
+            return replace(plan, trees={})
 
-        rm = self._relevance_model(plain, system) if weights.rm else []
-        rm = [(term, weight) for term, weight in rm if term not in without]
-        anchors = self._anchors(query, plain, system) if weights.wiki and isinstance(query, str) else []
-        anchors = [anchor for anchor in anchors if anchor[0] not in without]
+        found: dict[str, list[tuple[str, Leaf, float]]] = {}
+        if weights.rm:
+            feeds, scores = self._top_feeds(plan, system.feedback.documents)
+            terms = self.shared.feedback.from_feeds(feeds, scores, system.feedback)
+            found["rm"] = [(term, Term(term), weight) for term, weight in terms]
+        if weights.wiki:
+            found["wiki"] = self._anchors(plan)
         # Where scores add up, each query word weighs 1, so an expansion is given the same total.
-        total = float(size) if is_additive(system.scoring) else 1.0
-        if rm:
-            features["rm"] = weighted_leaves([(Term(term), weight) for term, weight in rm], total)
-        if anchors:
-            features["wiki"] = weighted_leaves([(leaf, weight) for _, leaf, weight in anchors], total)
-        asked = query if isinstance(query, str) else " ".join(_distinct_terms(plain))
-        return Plan(system, plain, features, rm, [(text, weight) for text, _, weight in anchors], asked)
+        total = sum(isinstance(leaf, Term) for leaf in leaves(plain)) if is_additive(system.scoring) else 1
+        added: dict[str, WeightedTerms] = {}
+        for name, candidates in found.items():
+            if kept := [each for each in candidates if each[0] not in request.without]:
+                added[name] = [(text, weight) for text, _, weight in kept]
+                trees[name] = weighted_leaves([(leaf, weight) for _, leaf, weight in kept], total)
+        return Plan(request, system, plain, trees, added, words)
 
-    def score(self, plan: Plan, hits: int, checked: int = CHECKED_HITS) -> FeatureScores:
-        """Scores Lucene's candidates, or all feeds if the best `checked` of those leave room for doubt."""
-        system = plan.system
-        if compares_all_feeds(system):
-            return self._score_feeds(plan, self.index.counter.all_feeds.members)
-        candidates = self._first_stage.candidates(plan.weighted, system.scoring, max(system.depth, hits))
-        scores = self._score_feeds(plan, candidates.feeds)
-        if candidates.complete or candidates.suffice(*scores.top(system.weights, checked), scores.neutral):
-            return scores
-        return self._score_feeds(plan, self.index.counter.all_feeds.members)
-
-    def _score_feeds(self, plan: Plan, feeds: Ints) -> FeatureScores:
-        index, system = self.index, plan.system
-        everything = len(feeds) == len(index)
-        if system.aggregation is None:
-            groups, scope = (
-                None,
-                index.counter.all_feeds if everything else index.counter.scope("feed", feeds),
-            )
+    def score(self, plan: Plan, depth: int) -> FeatureScores:
+        system, weights = plan.system, plan.system.named_weights
+        candidates = find_candidates(self.shared, plan, depth)
+        others = {
+            name: feature(candidates)
+            for name, feature in self._features.items()
+            if weights.get(name) and plan.has_words
+        }
+        entries = None
+        if system.aggregation is None or candidates.entries is None:
+            trees = list(plan.trees.values())
+            scores = score(self.index, trees, candidates.scope, system.scoring, plan.request.passing)
         else:
-            sampled = system.aggregation.sampled
-            groups = self._all_entries(sampled) if everything else EntryGroups.of(index, feeds, sampled)
-            scope = groups.scope
-        trees = list(plan.features.values())
-        if groups is not None and system.aggregation and system.aggregation.method == "small-document":
-            model = SmallDocuments(index, [*trees, plan.plain], groups, system.aggregation)
-            scores, groups = list(map(model.score, trees)), model.weigh_entries(plan.plain)
-        else:
-            scores = score(index, trees, scope, system.scoring)
-        by_feature = dict(zip(plan.features, scores, strict=True))
-        if system.weights.recurrence:
-            by_feature["recurrence"] = score_recurrence(index, plan.plain, self._all_entries(False).scope)
-        if system.weights.semantic and plan.has_words:
-            cosines = self.vectors.cosines(plan.text)
-            by_feature["semantic"] = Scores(cosines, cosines > _RELATED_COSINE)
+            custom, method = system.aggregation.custom, system.aggregation.method
+            aggregator = AGGREGATIONS[method] if custom is None else self._own_aggregators[custom]
+            scores, groups = aggregator.score(candidates, candidates.entries)
+            entries, owners = (groups, aggregator), groups.owners
+            # A feed's own features are shared by its entries.
+            others = {
+                name: Scores(s.values[owners], s.matched[owners], s.background) for name, s in others.items()
+            }
+        by_feature = dict(zip(plan.trees, scores, strict=True)) | others
         if system.standardise:
-            by_feature = {name: Scores(z_scores(s.values), s.matched) for name, s in by_feature.items()}
-        return FeatureScores(system, feeds, index.feed_ids, by_feature, groups, self._graphs)
+            by_feature = {
+                name: Scores(standardised(s.values, s.background), s.matched)
+                for name, s in by_feature.items()
+            }
+        return FeatureScores(candidates, by_feature, entries)
 
-    def _analyze(self, text: str) -> Words:
-        if len(text) > MAX_QUERY_CHARACTERS:
-            raise FeedstillError(f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters")
-        return self.index.analyzer.analyze(text)
+    def _fuse(
+        self, request: Request, system: System, fusion: Fusion, hits: int
+    ) -> tuple[Ranking, list[Ranking]]:
+        # To a fixed depth, so that asking for fewer hits does not change how scores are normalised.
+        members = [self.rank(request, each.system, max(hits, system.depth)) for each in fusion.members]
+        weights = [each.weight for each in fusion.members]
+        options = {"method": fusion.method, "normalisation": fusion.normalisation, "rrf_k": fusion.rrf_k}
+        return fuse(members, weights, **options), members  # type: ignore[arg-type]
 
-    def _top_feeds(self, plain: Query, system: System, count: int) -> tuple[Ints, Floats]:
-        depth = system.depth
-        if prunes(depth, self.index):
-            depth = min(depth, _CANDIDATES_PER_FEEDBACK_FEED * count)
-        whole_feeds = System(depth=depth, weights=Weights(feed=1.0), scoring=system.scoring)
-        return self.score(Plan(whole_feeds, plain, {"feed": plain}), count, count).top(
-            whole_feeds.weights, count
+    def _top_feeds(self, plan: Plan, count: int) -> tuple[Ints, Floats]:
+        """By the query's own words, on whole feeds."""
+        system, request = plan.system, Request(plan.request.query, passing=plan.request.passing)
+        words_only = Plan(
+            request, _whole_feeds(system.scoring, system.first_stage), plan.plain, {"feed": plan.plain}
         )
+        scored = self.score(words_only, _CANDIDATES_PER_FEEDBACK_FEED * count)
+        places, scores = scored.top(count)
+        return scored.candidates.feeds[places], scores
 
-    def _relevance_model(self, plain: Query, system: System) -> WeightedTerms:
-        return self.feedback.from_feeds(
-            *self._top_feeds(plain, system, system.feedback.documents), system.feedback
-        )
-
-    def _anchors(self, text: str, plain: Query, system: System) -> list[tuple[str, Leaf, float]]:
-        if self.wiki is None:
+    def _anchors(self, plan: Plan) -> list[tuple[str, Leaf, float]]:
+        if self.wiki is None or not isinstance(text := plan.request.query, str):
             return []
         from feedstill.retrieval.wikipedia import expand_with_wikipedia
 
         anchors = expand_with_wikipedia(
-            self.wiki,
-            text,
-            system.wikipedia,
-            self.index,
-            lambda count: self._top_feeds(plain, system, count)[0],
+            self.wiki, text, plan.system.wikipedia, self.index, lambda count: self._top_feeds(plan, count)[0]
         )
-        return [
-            (anchor.text, leaf, anchor.weight) for anchor in anchors if (leaf := phrase(anchor.words, "any"))
-        ]
+        return [(each.text, leaf, each.weight) for each in anchors if (leaf := phrase(each.words, "any"))]
 
 
-def compares_all_feeds(system: System) -> bool:
-    """Whether the system uses evidence that Lucene cannot see, and so takes no candidates from it."""
-    return bool(system.standardise or system.peers or system.weights.recurrence or system.weights.semantic)
+def leading(system: System) -> System:
+    """The member of a fusion whose expansions and evidence are shown."""
+    return system if system.fusion is None else leading(system.fusion.members[0].system)
 
 
-def _distinct_terms(query: Query) -> list[str]:
-    return list(dict.fromkeys(term for leaf in leaves(query) for term in terms_of(leaf)))
+def _member_shares(rankings: Sequence[Ranking], fusion: Fusion, ids: Sequence[str]) -> list[dict[str, float]]:
+    votes = collect_votes(rankings, fusion.method, fusion.normalisation, fusion.rrf_k)
+    weights = np.array([member.weight for member in fusion.members])
+    parts = weights[:, None] * votes.values
+    if fusion.method == "combmnz":
+        parts *= votes.listed[weights > 0].sum(axis=0)
+    return [dict(zip(fusion.names, parts[:, bisect_left(votes.ids, id)].tolist(), strict=True)) for id in ids]
 
 
-def weighted_leaves(pairs: list[tuple[Leaf, float]], total: float = 1.0) -> Query:
-    scale = total / sum(weight for _, weight in pairs)
-    return Weighted(tuple(weight * scale for _, weight in pairs), tuple(leaf for leaf, _ in pairs))
+@lru_cache
+def _whole_feeds(scoring: Scoring, first_stage: str) -> System:
+    return System(scoring=scoring).with_settings({"first_stage": first_stage})

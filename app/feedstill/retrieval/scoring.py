@@ -3,23 +3,28 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from feedstill.index.counting import Scope
+from feedstill.index.counting import Counts, Scope
 from feedstill.index.reader import Index
-from feedstill.model.query import Combine, Field, Leaf, Query, Term, Weighted, Window, leaves
+from feedstill.model.query import Combine, Field, Leaf, Query, Term, Weighted, Window, leaves, terms_of
 from feedstill.model.system import Scoring
-from feedstill.retrieval import similarity
-from feedstill.retrieval.aggregation import EntryGroups
-from feedstill.retrieval.gains import Gains, context
-from feedstill.support.arrays import Bools, Floats, Ints
-from feedstill.support.compiling import compiled
+from feedstill.retrieval.entry_groups import EntryGroups
+from feedstill.retrieval.similarity import (
+    FORMULAS,
+    FieldModel,
+    add_gains,
+    is_additive,
+    robertson_query_weight,
+)
+from feedstill.support.arrays import Bools, Floats
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(NamedTuple):
     values: Floats
     matched: Bools
     """Whether some leaf matches. Only these are retrieved."""
@@ -27,9 +32,31 @@ class Scores:
     """What a text drawn from the collection at large would score."""
 
 
-def score(index: Index, queries: Sequence[Query], scope: Scope, scoring: Scoring) -> list[Scores]:
-    scorer = _Scorer(index, queries, scope, scoring)
-    return [scorer.evaluate(query) for query in queries]
+def score(
+    index: Index, queries: Sequence[Query], scope: Scope, scoring: Scoring, passing: Bools | None = None
+) -> list[Scores]:
+    """`passing` says, by extent, which of a feed's entries count. By default all do."""
+
+    def score_operator(node: Query) -> Scores:
+        if isinstance(node, Weighted):
+            return _weighted_sum(node, score(index, node.children, scope, scoring, passing))
+        assert isinstance(node, Combine)
+        if scope.unit == "entry":
+            return score(index, [Combine(node.children)], scope, scoring)[0]
+        groups = EntryGroups.of(index, scope.members, passing=passing)
+        (entries,) = score(index, [node], groups.scope, scoring)
+        values = groups.log_sum(np.where(entries.matched, entries.values, -np.inf))
+        matched = np.isfinite(values)
+        return Scores(np.where(matched, values, entries.values.min(initial=entries.background)), matched)
+
+    sums = [flatten(query, is_additive(scoring)) for query in queries]
+    bags = [{node: w for node, w in each.items() if isinstance(node, Term | Window)} for each in sums]
+    results = _sum_leaves(index, bags, scope, scoring, passing)
+    for number, (nodes, bag) in enumerate(zip(sums, bags, strict=True)):
+        for node in (node for node in nodes if node not in bag) if len(nodes) > len(bag) else ():
+            part, (values, matched, _) = score_operator(node), results[number]
+            results[number] = Scores(values + nodes[node] * part.values, matched | part.matched)
+    return results
 
 
 def flatten(query: Query, additive: bool = False) -> dict[Query, float]:
@@ -51,65 +78,83 @@ def flatten(query: Query, additive: bool = False) -> dict[Query, float]:
     return weights
 
 
-class _Scorer:
+def bag_of_words(query: Query, additive: bool = False) -> dict[str, float]:
+    """The weight of each term, with a window's shared among its words."""
+    weights: dict[str, float] = defaultdict(float)
+    for node, weight in flatten(query, additive).items():
+        terms = [term for leaf in leaves(node) for term in terms_of(leaf)]
+        for term in terms:
+            weights[term] += weight / len(terms)
+    return weights
+
+
+def count(index: Index, wanted: Sequence[Leaf], scope: Scope, passing: Bools | None = None) -> Counts:
+    """As `TermCounter.count`, less the matches in entries that do not pass."""
+    counts = index.counter.count(wanted, scope)
+    if passing is None or scope.unit == "entry":
+        return counts
+    failing = EntryGroups.of(index, scope.members, passing=~passing)
+    lost, firsts = index.counter.count(wanted, failing.scope), np.arange(len(wanted)) * len(scope)
+    keys = np.repeat(firsts, np.diff(counts.starts)) + counts.places
+    lost_keys = np.repeat(firsts, np.diff(lost.starts)) + failing.owners[lost.places]
+    order = np.argsort(keys, kind="stable")
+    losers = order[np.searchsorted(keys, lost_keys, sorter=order)]
+    return replace(counts, counts=counts.counts - np.bincount(losers, lost.counts, len(keys)))
+
+
+def _sum_leaves(
+    index: Index, bags: Sequence[dict[Leaf, float]], scope: Scope, scoring: Scoring, passing: Bools | None
+) -> list[Scores]:
     """Counts each leaf once. A leaf's score is its score where absent plus a gain where it matches."""
+    distinct = sorted({leaf: 0 for bag in bags for leaf in bag}, key=lambda leaf: isinstance(leaf, Window))
+    numbers = {leaf: number for number, leaf in enumerate(distinct)}
+    counts = count(index, distinct, scope, passing)
+    frequencies = counts.frequencies.tolist()
+    terms = index.counter.numbers([leaf.text if isinstance(leaf, Term) else "" for leaf in distinct])
+    having = index.counter.feed_frequencies[terms].tolist()
+    fields = list(dict.fromkeys(map(_context, distinct))) or [None]
+    models = [scope.keep((f, scoring), partial(FieldModel, index, scope, f, scoring)) for f in fields]
+    effects = np.array([model.length_effects for model in models])
 
-    def __init__(self, index: Index, queries: Sequence[Query], scope: Scope, scoring: Scoring) -> None:
-        self._index, self._scope, self._scoring = index, scope, scoring
-        self._source = Gains(index, scope, scoring)
-        self._gains = self._source.of(leaf for query in queries for leaf in leaves(query))
-
-    def evaluate(self, query: Query) -> Scores:
-        parts = flatten(query, similarity.is_additive(self._scoring))
-        result = self._sum_leaves({node: w for node, w in parts.items() if isinstance(node, Term | Window)})
-        for node, weight in parts.items():
-            if isinstance(node, Combine | Weighted):
-                part = self._per_entry(node) if isinstance(node, Combine) else self._weighted_sum(node)
-                values = result.values + weight * part.values if weight else result.values
-                result = Scores(values, result.matched | part.matched)
-        return result
-
-    def _sum_leaves(self, weights: dict[Leaf, float]) -> Scores:
-        scoring, background = self._scoring, 0.0
-        values, matched = np.zeros(len(self._scope)), np.zeros(len(self._scope), bool)
-        context_weights: dict[Field | None, float] = defaultdict(float)
-        for leaf, weight in weights.items():
-            places, amounts, probability = self._gains[leaf]
-            if scoring.similarity == "robertson-bm25":
-                weight = similarity.robertson_query_weight(weight, scoring.k2)
-            _add(places, amounts, weight, values, matched)
+    values, matched = np.zeros((len(bags), len(scope))), np.zeros((len(bags), len(scope)), bool)
+    is_robertson, is_indri = scoring.similarity == "robertson-bm25", scoring.similarity == "dirichlet"
+    rows, backgrounds = [], []
+    for query, bag in enumerate(bags):
+        background, field_weights = 0.0, defaultdict[int, float](float)
+        for leaf, weight in bag.items():
             # As in Indri, a leaf that occurs nowhere scores 0 and keeps its share of the weight.
-            if probability and not similarity.is_additive(scoring):
-                background += weight * math.log(probability)
-                context_weights[context(leaf)] += weight
-        for field, weight in context_weights.items():
-            values -= weight * self._source.length_effect(field)
-        if scoring.similarity == "robertson-bm25":
-            # Scores may be negative, so a document without a match is not the worst.
-            matched[:] = matched.any()
-        values += background
-        return Scores(values, matched, background)
-
-    def _weighted_sum(self, node: Weighted) -> Scores:
-        parts = [self.evaluate(child) for child in node.children]
-        with np.errstate(divide="ignore"):
-            shares = np.log(np.array(node.weights) / sum(node.weights))
-        values = np.logaddexp.reduce([share + part.values for share, part in zip(shares, parts, strict=True)])
-        return Scores(values, np.any([part.matched for part in parts], axis=0))
-
-    def _per_entry(self, node: Combine) -> Scores:
-        inner = Combine(node.children)
-        if self._scope.unit == "entry":
-            return self.evaluate(inner)
-        groups = EntryGroups.of(self._index, self._scope.members, sampled=False)
-        (entries,) = score(self._index, [inner], groups.scope, self._scoring)
-        values = groups.log_sum(np.where(entries.matched, entries.values, -np.inf))
-        matched = np.isfinite(values)
-        return Scores(np.where(matched, values, entries.values.min(initial=entries.background)), matched)
+            if not (frequency := frequencies[number := numbers[leaf]]):
+                continue
+            model = models[field := fields.index(_context(leaf))]
+            if is_robertson:
+                weight = robertson_query_weight(weight, scoring.k2)
+            rows += [
+                (query, number, field, weight, each)
+                for each in model.constants(leaf, frequency, having[number])
+            ]
+            if is_indri:
+                background += weight * math.log(frequency / model.total)
+                field_weights[field] += weight
+        for field, weight in field_weights.items():
+            values[query] -= weight * effects[field]
+        values[query] += background
+        backgrounds.append(background)
+    if rows:
+        matches = (counts.starts, counts.places, counts.counts)
+        add_gains(FORMULAS[scoring.similarity], np.array(rows, np.float64), matches, effects, values, matched)
+    if is_robertson:
+        # Scores may be negative, so a feed without a match is not the worst.
+        matched[matched.any(axis=1)] = True
+    return list(map(Scores, values, matched, backgrounds, strict=True))
 
 
-@compiled
-def _add(places: Ints, amounts: Floats, weight: float, values: Floats, matched: Bools) -> None:
-    for at, place in enumerate(places):
-        values[np.uint32(place)] += weight * amounts[np.uint64(at)]
-        matched[np.uint32(place)] = True
+def _context(leaf: Leaf) -> Field | None:
+    """The field whose lengths the leaf is measured against."""
+    return leaf.field if leaf.own_statistics else None
+
+
+def _weighted_sum(node: Weighted, parts: Sequence[Scores]) -> Scores:
+    with np.errstate(divide="ignore"):
+        shares = np.log(np.array(node.weights) / sum(node.weights))
+    values = np.logaddexp.reduce([share + part.values for share, part in zip(shares, parts, strict=True)])
+    return Scores(values, np.any([part.matched for part in parts], axis=0))

@@ -1,29 +1,39 @@
 """The Python API for retrieval."""
 
-from bisect import bisect_left
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import batched, chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec import Meta
 
+from feedstill.formats.experiments.runs import RunArg, as_run
+from feedstill.formats.experiments.topic_ids import match_topics
+from feedstill.formats.experiments.topics import TopicsArg, as_topics
 from feedstill.index.reader import Index
-from feedstill.model.query import Query, Term
+from feedstill.model.operators import parse_operators
+from feedstill.model.query import Query
 from feedstill.model.query_syntax import format_query, parse_query
-from feedstill.model.results import Expansions, Results
-from feedstill.model.run import Ranking, Run, Topic
-from feedstill.model.settings import Count, checked
-from feedstill.model.system import Feedback, Fusion, Scoring, System
-from feedstill.retrieval.candidates import prunes
+from feedstill.model.results import Expansions, Hit, Results
+from feedstill.model.run import Ranking, Run
+from feedstill.model.settings import Count, SettingError, checked
+from feedstill.model.system import System
+from feedstill.retrieval.aggregation import OwnAggregation
+from feedstill.retrieval.combination import FeatureScores
 from feedstill.retrieval.evidence import describe
-from feedstill.retrieval.features import FeatureScores
-from feedstill.retrieval.fusion import collect_votes, fuse
-from feedstill.retrieval.pipeline import Pipeline, Plan, compares_all_feeds, weighted_leaves
+from feedstill.retrieval.features import OwnFeature
+from feedstill.retrieval.likeness import similar_feeds
+from feedstill.retrieval.operators import passing_extents
+from feedstill.retrieval.pipeline import Pipeline, leading
+from feedstill.retrieval.plan import Plan, Ranked, Request, WeightedTerms
+from feedstill.retrieval.suggestions import Speller, Spelling
 from feedstill.retrieval.systems import SystemArg, load_system
 from feedstill.semantic.store import vectors_version
+from feedstill.support.arrays import Ints
 from feedstill.support.errors import FeedstillError, PathArg
 from feedstill.support.progress import show_progress
 from feedstill.support.workers import core_count, start_threads, start_workers
@@ -31,21 +41,37 @@ from feedstill.support.workers import core_count, start_threads, start_workers
 if TYPE_CHECKING:
     from feedstill.wiki.index import WikiIndex
 
+type _Own = tuple[tuple[str, Callable[..., object]], ...]
+
+_Natural = Annotated[int, Meta(ge=0, le=1_000_000_000)]
+_INDRI_OPERATOR = re.compile(r"\s*#\w+(?:\[[^]]*\])?\(")
 _TOPICS_PER_TASK = 8
 _TOPICS_PER_PROCESS = 200
-_LIKENESS = System("similar", scoring=Scoring(mu=1000.0), feedback=Feedback(terms=40, selection="divergence"))
+# Lucene and the compiled loops release the GIL for about half of the time.
+_THREADS_PER_PROCESS = 2
 
 
 class Searcher:
     """Searches one snapshot of an index. Safe to share between threads.
 
-    A `query` is plain text or a tree from `parse`. A `system` is a preset's name, a TOML file or a `System`.
+    A `query` is text or a tree from `parse`. A `system` is a preset's name, a TOML file or a `System`.
+    `features` and `aggregations` are your own functions, by the names that systems give them.
     """
 
-    def __init__(self, index: Index | PathArg, wiki: WikiIndex | PathArg | None = None) -> None:
+    def __init__(
+        self,
+        index: Index | PathArg,
+        wiki: WikiIndex | PathArg | None = None,
+        *,
+        features: Mapping[str, OwnFeature] | None = None,
+        aggregations: Mapping[str, OwnAggregation] | None = None,
+    ) -> None:
         self.index = index if isinstance(index, Index) else Index(index, lucene=True)
         self.wiki = None if wiki is None else _open_wiki(wiki)
-        self._pipeline = Pipeline(self.index, self.wiki)
+        self._features, self._aggregations = dict(features or {}), dict(aggregations or {})
+        System(custom=dict.fromkeys(self._features, 0.0))  # refuses the name of a built-in feature
+        self._pipeline = Pipeline(self.index, self.wiki, self._features, self._aggregations)
+        self._speller = Speller(self.index)
         self._versions = (
             self.index.manifest.build,
             self.wiki and self.wiki.manifest.fingerprint,
@@ -54,11 +80,22 @@ class Searcher:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker opens the same files."""
-        return _reopen, (self.index.path.absolute(), self.wiki and self.wiki.path.absolute(), self._versions)
+        paths = self.index.path.absolute(), self.wiki and self.wiki.path.absolute()
+        own = tuple(self._features.items()), tuple(self._aggregations.items())
+        return _reopen, (*paths, self._versions, *own)
 
     def parse(self, text: str) -> Query:
         """Reads a query in Indri's syntax."""
         return parse_query(text, self.index.analyzer.analyze)
+
+    def topic_query(self, text: str, indri: bool = False) -> str | Query:
+        """A topic's text as `run` reads it: plain, unless it starts with one of Indri's operators."""
+        return self.parse(text) if (indri and text) or _INDRI_OPERATOR.match(text) else text
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """Those of your own features."""
+        return tuple(self._features)
 
     def check(self, system: SystemArg) -> System:
         """Loads the system, and raises if it needs something that this searcher lacks."""
@@ -70,13 +107,14 @@ class Searcher:
                 f"the system {system.name} needs a Wikipedia index: build one with "
                 "`feedstill index-wiki DUMP --index indexes/wiki`, then add `--wiki indexes/wiki`"
             )
-        if system.aggregation and compares_all_feeds(system):
-            raise FeedstillError(
-                f"the system {system.name} scores entries, by [aggregation], while recurrence, semantic, "
-                "standardise and [peers] score whole feeds; make each a member of a [fusion]"
+        for name in system.custom.keys() - self._features.keys():
+            raise SettingError(
+                name, f"there is no such feature; pass Searcher features={{{name!r}: function}}"
             )
+        if (own := system.aggregation and system.aggregation.custom) and own not in self._aggregations:
+            raise SettingError("aggregation.custom", f"pass Searcher aggregations={{{own!r}: function}}")
         if system.weights.semantic:
-            _ = self._pipeline.vectors
+            _ = self._pipeline.shared.vectors
         return system
 
     def search(
@@ -87,73 +125,111 @@ class Searcher:
         *,
         without: Collection[str] = (),
         entries: int = 3,
+        feeds: Collection[str] | None = None,
+        skip: int = 0,
     ) -> Results:
-        """The best feeds, each with its best `entries`. `without` strikes terms out of the expansions."""
+        """The best feeds after the first `skip`, each with its best `entries`.
+
+        `without` strikes terms out of the expansions, and `feeds` limits the search to those ids.
+        """
         system, text = self.check(system), query if isinstance(query, str) else format_query(query)
-        plan = self._pipeline.plan(query, _leading(system), without)
-        if not plan.has_words:
-            return Results(
-                text, system.name, [], notice="The query has no searchable words, only stopwords or signs."
-            )
-        if system.fusion is None:
-            return self._results(text, plan, hits, entries)
-        rankings = self._rank_members(query, system, system.fusion, hits, without)
-        ranking = _fuse(rankings, system.fusion).top(hits)
-        feeds = np.array([self.index.feed_number(id) for id in ranking.ids], np.int64)
-        shares = _member_shares(rankings, system.fusion, ranking.ids)
-        found = describe(self.index, plan, feeds, ranking.scores, shares, entries)
-        return Results(text, system.name, found, _expansions(plan), None if found else _NO_MATCH)
+        ranked = self._pipeline.explain(self._request(query, without, feeds), system, *_page(hits, skip))
+        found = describe(self.index, ranked, checked("entries", entries, _Natural))
+        spelling = self._speller.check(query) if isinstance(query, str) else Spelling()
+        notice = " ".join(filter(None, [_why_not(ranked), spelling.notice])) or None
+        return Results(text, system.name, found, self._expansions(ranked.plan), notice, spelling.suggestion)
 
-    def similar(self, feed_id: str, hits: int = 10, *, entries: int = 3) -> Results:
-        """The feeds most like this one, by the terms that set it apart from the collection."""
-        feed = self.index.feed_number(feed_id)
-        terms = self._pipeline.feedback.from_feeds(np.array([feed]), np.zeros(1), _LIKENESS.feedback)
-        if not terms:
-            return Results(feed_id, _LIKENESS.name, [], notice="The feed has no text to compare.")
-        query = weighted_leaves([(Term(term), weight) for term, weight in terms])
-        return self._results(feed_id, Plan(_LIKENESS, query, {"feed": query}, terms), hits, entries, feed)
+    def describe(
+        self,
+        query: str | Query,
+        feed_ids: Collection[str],
+        system: SystemArg = "default",
+        *,
+        without: Collection[str] = (),
+        entries: int = 3,
+    ) -> list[Hit]:
+        """These feeds as `search` would show them, whether it finds them or not. They are scored on their own."""
+        request = replace(self._request(query, without, feed_ids), keep_all=True)
+        ranked = self._pipeline.explain(request, self.check(system), max(1, len(feed_ids)), 0)
+        return describe(self.index, ranked, checked("entries", entries, _Natural))
 
-    def rank(self, query: str | Query, system: SystemArg = "default", hits: int = 1000) -> Ranking:
-        """Just the ids and scores."""
-        return self._rank(query, self.check(system), hits)
+    def similar(
+        self,
+        feed_id: str,
+        hits: int = 10,
+        *,
+        entries: int = 3,
+        feeds: Collection[str] | None = None,
+        skip: int = 0,
+    ) -> Results:
+        """The feeds most like this one, by the terms that set each apart from the collection."""
+        shared, feed = self._pipeline.shared, self.index.feed_number(feed_id)
+        ranked = similar_feeds(shared, feed, self._numbers(feeds), *_page(hits, skip))
+        found = describe(self.index, ranked, checked("entries", entries, _Natural))
+        notice = None if ranked.plan.added["rm"] else "The feed has no text to compare."
+        return Results(feed_id, "similar", found, self._expansions(ranked.plan), notice)
+
+    def rank(
+        self,
+        query: str | Query,
+        system: SystemArg = "default",
+        hits: int = 1000,
+        *,
+        feeds: Collection[str] | None = None,
+    ) -> Ranking:
+        """Just the ids and scores of `search`."""
+        request = self._request(query, (), feeds)
+        return self._pipeline.rank(request, self.check(system), checked("hits", hits, Count))
+
+    def rescore(self, query: str | Query, ids: Collection[str], system: SystemArg = "default") -> Ranking:
+        """Ranks each of these feeds, and no others. The query is a topic's text, which has no operators."""
+        numbers = np.unique(np.array([self.index.feed_number(id) for id in ids], np.int64))
+        request = Request(query, feeds=numbers, keep_all=True)
+        return self._pipeline.rank(request, self.check(system), max(1, len(numbers)))
 
     def run(
         self,
-        topics: Iterable[Topic],
+        topics: TopicsArg,
         system: SystemArg = "default",
         hits: int = 1000,
         fields: Sequence[str] = ("title",),
         threads: int | None = None,
         *,
+        indri: bool = False,
         cluster: str | None = None,
         progress: bool = False,
     ) -> Run:
         """Ranks feeds for each topic. The run does not depend on `threads` or `cluster`."""
-        system, topics = self.check(system), list(topics)
-        texts = [topic.text(fields) for topic in topics]
-        if topics and not any(texts):
-            raise FeedstillError(f"no topic has a {' or '.join(fields)}; choose another part with --fields")
-        rank_all = partial(_rank_all, self, system, hits)
-        count = 1 if len(topics) <= _TOPICS_PER_TASK else threads or core_count()
-        if cluster is not None or count == 1:
-            starting = start_workers(1, cluster)
-        else:
-            # In a large index most of the work is Lucene's and Numba's, which release the GIL.
-            own_threads = 2 if prunes(system.depth, self.index) else 1
-            processes = min(count - own_threads, len(topics) // _TOPICS_PER_PROCESS)
-            starting = start_threads(count, processes, partial(rank_all, texts[:4]))
-        with starting as workers:
-            batches = workers.map(rank_all, batched(texts, _TOPICS_PER_TASK, strict=False))
-            ranked = show_progress(
-                chain.from_iterable(batches), "Ranking", total=len(texts), enabled=progress
-            )
-            return Run(system.name, dict(zip((topic.id for topic in topics), ranked, strict=True)))
+        system, queries = self.check(system), self._queries(topics, fields, indri)
+        work = partial(_rank_all, self, system, checked("hits", hits, Count))
+        rankings = _share_out(work, list(queries.values()), threads, cluster, progress)
+        return Run(system.name, dict(zip(queries, rankings, strict=True)))
+
+    def rerank(
+        self,
+        run: RunArg,
+        topics: TopicsArg,
+        system: SystemArg = "default",
+        fields: Sequence[str] = ("title",),
+        threads: int | None = None,
+        *,
+        indri: bool = False,
+        progress: bool = False,
+    ) -> Run:
+        """Scores the run's documents for each of its topics, and no others."""
+        run = as_run(run)
+        system, queries = self.check(system), self._queries(topics, fields, indri)
+        spellings = match_topics(run.rankings, queries)
+        if unknown := [id for id in run.rankings if spellings.get(id, id) not in queries]:
+            raise FeedstillError(f"{len(unknown)} of the run's topics, such as {unknown[0]!r}, have no query")
+        tasks = [(queries[spellings.get(id, id)], ranking.ids) for id, ranking in run.rankings.items()]
+        rankings = _share_out(partial(_rescore_all, self, system), tasks, threads, None, progress)
+        return Run(system.name, dict(zip(run.rankings, rankings, strict=True)))
 
     def expand(self, query: str | Query, system: SystemArg = "cmu-feed") -> Expansions:
         """The feedback terms and, given a Wikipedia index, the anchors, by the system's settings."""
-        system = _leading(self.check(system))
-        both = replace(system, weights=replace(system.weights, rm=1.0, wiki=1.0))
-        return _expansions(self._pipeline.plan(query, both))
+        both = leading(self.check(system)).with_weights({"rm": 1.0, "wiki": 1.0})
+        return self._expansions(self._pipeline.expand(self._request(query), both))
 
     def explain(
         self, query: str | Query, system: SystemArg = "default", *, without: Collection[str] = ()
@@ -162,73 +238,104 @@ class Searcher:
         system = self.check(system)
         if system.fusion is not None:
             return "\n".join(
-                self.explain(query, member.system, without=without) for member in system.fusion.members
+                self.explain(query, each.system, without=without) for each in system.fusion.members
             )
-        return format_query(self._pipeline.plan(query, system, without).query, self.index.analyzer.analyze)
+        plan = self._pipeline.expand(self._request(query, without), system)
+        return format_query(plan.query, self.index.analyzer.analyze)
 
     def features(self, query: str | Query, system: SystemArg) -> FeatureScores:
-        """Scores each feature that the system weights, once, for ranking under many weights."""
-        return self._pipeline.score(self._pipeline.plan(query, self.check(system)), 1)
+        """Scores each feature that the system weights, once, for ranking a topic under many weights."""
+        system = self.check(system)
+        return self._pipeline.score(self._pipeline.expand(Request(query), system), system.depth)
 
-    def _rank(self, query: str | Query, system: System, hits: int, without: Collection[str] = ()) -> Ranking:
-        hits = checked("hits", hits, Count)
-        if (fusion := system.fusion) is None:
-            return self._pipeline.score(self._pipeline.plan(query, system, without), hits).rank(
-                system.weights, hits
-            )
-        return _fuse(self._rank_members(query, system, fusion, hits, without), fusion).top(hits)
+    def _request(
+        self, query: str | Query, without: Collection[str] = (), feeds: Collection[str] | None = None
+    ) -> Request:
+        struck = {*without, *(term for word in without for term in self.index.analyzer.analyze(word) if term)}
+        if not isinstance(query, str):
+            return Request(query, struck, None, self._numbers(feeds))
+        parsed = parse_operators(query)
+        struck.update(
+            term for text in parsed.excluded for term in filter(None, self.index.analyzer.analyze(text))
+        )
+        return Request(parsed.text, struck, passing_extents(self.index, parsed), self._numbers(feeds))
 
-    def _rank_members(
-        self, query: str | Query, system: System, fusion: Fusion, hits: int, without: Collection[str]
-    ) -> list[Ranking]:
-        """To a fixed depth, so that asking for fewer hits does not change how scores are normalised."""
-        return [self._rank(query, each.system, max(hits, system.depth), without) for each in fusion.members]
+    def _expansions(self, plan: Plan) -> Expansions:
+        def shares(terms: WeightedTerms, words: list[str]) -> WeightedTerms:
+            total = sum(weight for _, weight in terms)
+            return [(word, weight / total) for word, (_, weight) in zip(words, terms, strict=True)]
 
-    def _results(self, text: str, plan: Plan, hits: int, entries: int, leave_out: int = -1) -> Results:
-        features = self._pipeline.score(plan, hits)
-        feeds, scores = features.top(plan.system.weights, hits + 1)
-        feeds, scores = feeds[feeds != leave_out][:hits], scores[feeds != leave_out][:hits]
-        shares = list(map(features.shares, feeds.tolist(), scores.tolist(), strict=True))
-        found = describe(self.index, plan, feeds, scores, shares, entries)
-        notice = _NO_MATCH if not found else None if features.any_word_matches else _BY_MEANING
-        return Results(text, plan.system.name, found, _expansions(plan), notice)
+        rm, wiki = plan.added.get("rm", []), plan.added.get("wiki", [])
+        spelt = self._speller.words([term for term, _ in rm])
+        return Expansions(shares(rm, spelt), shares(wiki, [text for text, _ in wiki]))
 
+    def _numbers(self, ids: Collection[str] | None) -> Ints | None:
+        """Ids that the index lacks are left out."""
+        if ids is None:
+            return None
+        return np.unique(np.array([n for n in map(self.index.find_feed, ids) if n is not None], np.int64))
 
-_NO_MATCH = "No feed has any of these words."
-_BY_MEANING = "No feed has any of these words; these are the nearest in meaning."
-
-
-def _fuse(rankings: Sequence[Ranking], fusion: Fusion) -> Ranking:
-    weights = [member.weight for member in fusion.members]
-    return fuse(
-        rankings, weights, method=fusion.method, normalisation=fusion.normalisation, rrf_k=fusion.rrf_k
-    )
-
-
-def _member_shares(rankings: Sequence[Ranking], fusion: Fusion, ids: Sequence[str]) -> list[dict[str, float]]:
-    votes = collect_votes(rankings, fusion.method, fusion.normalisation, fusion.rrf_k)
-    weights = np.array([member.weight for member in fusion.members])
-    parts = weights[:, None] * votes.values
-    if fusion.method == "combmnz":
-        parts *= votes.listed[weights > 0].sum(axis=0)
-    return [dict(zip(fusion.names, parts[:, bisect_left(votes.ids, id)].tolist(), strict=True)) for id in ids]
+    def _queries(self, topics: TopicsArg, fields: Sequence[str], indri: bool) -> dict[str, str | Query]:
+        texts = {topic.id: topic.text(fields) for topic in as_topics(topics)}
+        if texts and not any(texts.values()):
+            raise FeedstillError(f"no topic has a {' or '.join(fields)}; choose another part with --fields")
+        queries: dict[str, str | Query] = {}
+        for id, text in texts.items():
+            try:
+                queries[id] = self.topic_query(text, indri)
+            except FeedstillError as error:
+                raise FeedstillError(f"topic {id}: {error}") from None
+        return queries
 
 
-def _leading(system: System) -> System:
-    """The member of a fusion whose expansions and evidence are shown."""
-    return system if system.fusion is None else _leading(system.fusion.members[0].system)
+def _why_not(ranked: Ranked) -> str | None:
+    """Why there are no hits, or why they lack the query's words."""
+    request = ranked.plan.request
+    if not ranked.plan.has_words:
+        return "The query has no searchable words, only stopwords or signs."
+    if len(ranked.feeds) or ranked.skip:
+        return (
+            None
+            if ranked.any_word_matches
+            else "No feed has any of these words; these are the nearest in meaning."
+        )
+    if request.passing is not None:
+        return "No entry fits the query's phrases, +words and -words."
+    return f"No feed {'' if request.feeds is None else 'of these '}has any of these words."
 
 
-def _expansions(plan: Plan) -> Expansions:
-    def shares(terms: list[tuple[str, float]]) -> list[tuple[str, float]]:
-        total = sum(weight for _, weight in terms)
-        return [(term, weight / total) for term, weight in terms]
-
-    return Expansions(shares(plan.rm), shares(plan.wiki))
+def _page(hits: int, skip: int) -> tuple[int, int]:
+    return checked("hits", hits, Count), checked("skip", skip, _Natural)
 
 
-def _rank_all(searcher: Searcher, system: System, hits: int, texts: Sequence[str]) -> list[Ranking]:
-    return [searcher.rank(text, system, hits) for text in texts]
+def _share_out[T](
+    work: Callable[[Sequence[T]], list[Ranking]],
+    tasks: Sequence[T],
+    threads: int | None,
+    cluster: str | None,
+    progress: bool,
+) -> list[Ranking]:
+    count = core_count() if threads is None else checked("threads", threads, Count)
+    if cluster is not None or count == 1 or len(tasks) <= _TOPICS_PER_TASK:
+        starting = start_workers(1, cluster)
+    else:
+        processes = min(count - _THREADS_PER_PROCESS, len(tasks) // _TOPICS_PER_PROCESS)
+        starting = start_threads(count, processes, partial(work, tasks[:4]))
+    with starting as workers:
+        batches = workers.map(work, batched(tasks, _TOPICS_PER_TASK, strict=False))
+        return list(
+            show_progress(chain.from_iterable(batches), "Ranking", total=len(tasks), enabled=progress)
+        )
+
+
+def _rank_all(searcher: Searcher, system: System, hits: int, queries: Sequence[str | Query]) -> list[Ranking]:
+    return [searcher._pipeline.rank(Request(query), system, hits) for query in queries]
+
+
+def _rescore_all(
+    searcher: Searcher, system: System, tasks: Sequence[tuple[str | Query, Sequence[str]]]
+) -> list[Ranking]:
+    return [searcher.rescore(query, ids, system) for query, ids in tasks]
 
 
 def _open_wiki(wiki: WikiIndex | PathArg) -> WikiIndex:
@@ -238,8 +345,10 @@ def _open_wiki(wiki: WikiIndex | PathArg) -> WikiIndex:
 
 
 @lru_cache(maxsize=2)
-def _reopen(path: Path, wiki: Path | None, versions: tuple[str | None, ...]) -> Searcher:
-    searcher = Searcher(path, wiki)
+def _reopen(
+    path: Path, wiki: Path | None, versions: tuple[str | None, ...], features: _Own, aggregations: _Own
+) -> Searcher:
+    searcher = Searcher(path, wiki, features=dict(features), aggregations=dict(aggregations))  # type: ignore[arg-type]
     if searcher._versions != versions:
         raise FeedstillError(f"the index {path}, or its wiki, was updated during the run; run again")
     return searcher

@@ -4,7 +4,7 @@ import numpy as np
 
 from feedstill.support.arrays import Floats, Ints
 
-_LEAST_SPREAD = 1e-6
+_BEST = 25
 
 
 def best_first(scores: Floats, count: int) -> Ints:
@@ -15,18 +15,17 @@ def best_first(scores: Floats, count: int) -> Ints:
     return retrieved[np.argsort(-scores[retrieved], kind="stable")[:count]]
 
 
-def margins(scores: Floats, count: int, floor: float) -> tuple[Ints, Floats]:
-    """The best places, and by how much each beats both the next best and `floor`."""
-    best = best_first(scores, count + 1)
-    cut = max(floor, scores[best[count]]) if len(best) > count else floor
-    return best[:count], np.maximum(scores[best[:count]] - cut, 0.0)
+def scale(margins: Floats) -> float:
+    """The root mean square of the best few, with zeros for those that are missing.
+
+    Unlike a standard deviation, it does not depend on how many weak candidates there are.
+    """
+    best = np.sort(np.partition(margins, -_BEST)[-_BEST:] if len(margins) > _BEST else margins)
+    # Never so small that rounding errors would become differences.
+    return max(float(np.add.reduce(best * best) / _BEST) ** 0.5, 1e-9)
 
 
-def z_scores(scores: Floats) -> Floats:
-    standard: Floats = (scores - scores.mean()) / spread(scores) if len(scores) else scores
-    return standard
-
-
-def spread(scores: Floats) -> float:
-    """The standard deviation, but never so small that rounding errors would become differences."""
-    return max(float(scores.std()), _LEAST_SPREAD)
+def standardised(scores: Floats, neutral: float = 0.0) -> Floats:
+    """By how much each score is above `neutral`, in a unit that all features share."""
+    margins: Floats = np.maximum(scores - neutral, 0.0)
+    return margins / scale(margins)

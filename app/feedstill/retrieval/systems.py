@@ -1,15 +1,14 @@
 """Systems as TOML: the presets, and users' own files."""
 
 import tomllib
-from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from feedstill.model.analyzer import named
 from feedstill.model.settings import SettingError, checked
 from feedstill.model.system import System
 from feedstill.support.errors import FeedstillError, InputError, PathArg
@@ -39,13 +38,21 @@ def load_system(system: SystemArg) -> System:
     return _load_preset(system) if isinstance(system, str) and system in _presets() else _load(system)
 
 
+def system_files(system: SystemArg) -> list[Path]:
+    """The user's files that loading the system reads."""
+    reading = _Reading()
+    if not isinstance(system, System):
+        reading.read(system, Path(), 0)
+    return reading.files
+
+
 def system_to_toml(system: System) -> str:
     """Every setting, so that the file means the same whatever the presets and defaults become."""
     import tomli_w
 
     def without_none(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: without_none(each) for key, each in value.items() if each is not None}
+            return {key: without_none(each) for key, each in value.items() if each not in (None, {})}
         return [without_none(each) for each in value] if isinstance(value, list | tuple) else value
 
     settings = without_none(msgspec.to_builtins(system))
@@ -62,48 +69,55 @@ def _load_preset(name: str) -> System:
 
 def _load(name: PathArg) -> System:
     try:
-        system: System = checked("", _read(name, Path(), 0, count(1)), System)
+        system: System = checked("", _Reading().read(name, Path(), 0), System)
     except SettingError as error:
         raise InputError(name, f"{error}; `feedstill systems cmu-feed` shows every setting") from error
-    if not any(msgspec.structs.astuple(system.weights)):
-        raise InputError(name, "every weight is zero; give at least one feature a weight")
     return system
 
 
-def _read(name: PathArg, folder: Path, depth: int, numbers: Iterator[int]) -> dict[str, Any]:
-    if str(name).lower() in _presets():
-        path = _PRESETS / f"{str(name).lower()}.toml"
-        table = tomllib.loads(path.read_text(encoding="utf-8"))
-    elif (path := folder / name).is_file():
-        from feedstill.formats.settings import read_toml
+class _Reading:
+    """One system's tables, with those of the systems that it names put in."""
 
-        table = read_toml(path)
-    else:
-        close = "".join(f" Did you mean {match}?" for match in get_close_matches(str(name), _presets(), 1))
-        raise FeedstillError(
-            f"{str(name)!r} is neither a file nor a preset ({', '.join(_presets())}).{close}"
-        )
-    if not table:
-        raise InputError(path, 'is empty; start it with a line such as extends = "cmu-feed"')
-    return _resolve({"name": path.stem} | table, path, depth, numbers)
+    def __init__(self) -> None:
+        self.files: list[Path] = []
+        self._members = 0
 
+    def read(self, name: PathArg, folder: Path, depth: int) -> dict[str, Any]:
+        if str(name).lower() in _presets():
+            path = _PRESETS / f"{str(name).lower()}.toml"
+            table = tomllib.loads(path.read_text(encoding="utf-8"))
+        elif (path := folder / name).is_file():
+            from feedstill.formats.settings import read_toml
 
-def _resolve(table: dict[str, Any], path: Path, depth: int, numbers: Iterator[int]) -> dict[str, Any]:
-    """Puts in the systems that the table names. `numbers` counts the members met."""
-    if depth > MAX_NESTING:
-        raise FeedstillError(f"systems refer to each other more than {MAX_NESTING} deep, or in a circle")
-    members = table["fusion"].get("members") if isinstance(table.get("fusion"), dict) else None
-    for member in members if isinstance(members, list) else ():
-        if next(numbers) > MAX_MEMBERS:
-            raise InputError(path, f"the system fuses more than the limit of {MAX_MEMBERS} members")
-        inner = member.get("system") if isinstance(member, dict) else None
-        if isinstance(inner, str):
-            member["system"] = _read(inner, path.parent, depth + 1, numbers)
-        elif isinstance(inner, dict):
-            member["system"] = _resolve(inner, path, depth + 1, numbers)
-    if not isinstance(table.get("extends"), str):
-        return table
-    return _override(_read(table.pop("extends"), path.parent, depth + 1, numbers), table)
+            table = read_toml(path)
+            self.files.append(path)
+        else:
+            close = "".join(f" Did you mean {each}?" for each in get_close_matches(str(name), _presets(), 1))
+            raise FeedstillError(
+                f"{str(name)!r} is neither a file nor a preset ({', '.join(_presets())}).{close}"
+            )
+        if not table:
+            raise InputError(path, 'is empty; start it with a line such as extends = "cmu-feed"')
+        return self._resolve({"name": path.stem} | table, path, depth)
+
+    def _resolve(self, table: dict[str, Any], path: Path, depth: int) -> dict[str, Any]:
+        if depth > MAX_NESTING:
+            raise FeedstillError(f"systems refer to each other more than {MAX_NESTING} deep, or in a circle")
+        if isinstance(table.get("analyzer"), dict):
+            table["analyzer"] = named(table["analyzer"])
+        members = table["fusion"].get("members") if isinstance(table.get("fusion"), dict) else None
+        for member in members if isinstance(members, list) else ():
+            self._members += 1
+            if self._members > MAX_MEMBERS:
+                raise InputError(path, f"the system fuses more than the limit of {MAX_MEMBERS} members")
+            inner = member.get("system") if isinstance(member, dict) else None
+            if isinstance(inner, str):
+                member["system"] = self.read(inner, path.parent, depth + 1)
+            elif isinstance(inner, dict):
+                member["system"] = self._resolve(inner, path, depth + 1)
+        if not isinstance(table.get("extends"), str):
+            return table
+        return _override(self.read(table.pop("extends"), path.parent, depth + 1), table)
 
 
 def _override(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
