@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import lru_cache, partial
 from itertools import batched, chain
 from pathlib import Path
@@ -24,6 +25,7 @@ from feedstill.model.settings import Count, SettingError, checked
 from feedstill.model.system import System
 from feedstill.retrieval.aggregation import OwnAggregation
 from feedstill.retrieval.combination import FeatureScores
+from feedstill.retrieval.entry_search import EntryResults, search_entries
 from feedstill.retrieval.evidence import describe
 from feedstill.retrieval.features import OwnFeature
 from feedstill.retrieval.likeness import similar_feeds
@@ -138,6 +140,22 @@ class Searcher:
         spelling = self._speller.check(query) if isinstance(query, str) else Spelling()
         notice = " ".join(filter(None, [_why_not(ranked), spelling.notice])) or None
         return Results(text, system.name, found, self._expansions(ranked.plan), notice, spelling.suggestion)
+
+    def entries(
+        self,
+        query: str,
+        hits: int = 10,
+        *,
+        offset: int = 0,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        feeds: Collection[str] | None = None,
+        newest: bool = False,
+    ) -> EntryResults:
+        """The best or `newest` entries after the first `offset`, with the copies of an article as one."""
+        return search_entries(
+            self.index, query, hits, offset=offset, since=since, until=until, feeds=feeds, newest=newest
+        )
 
     def describe(
         self,
