@@ -1,6 +1,6 @@
 """Prints one table of every preset and the real Anserini, on every collection.
 
-It fails if one of our five baselines is further from Anserini's than 0.002 MAP.
+On Anserini's analyzer, it fails if one of our five baselines is over 0.002 MAP from Anserini's.
 """
 
 import argparse
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from feedstill import FeedstillError, Index, Searcher, build_index, embed_index, preset_names
+from feedstill import AnalyzerSettings, FeedstillError, Index, Searcher, build_index, embed_index, preset_names
 from feedstill.cli.terminal import notice
 from feedstill.experiments import Evaluation, Experiment, compare
 from feedstill.experiments.anserini import BASELINES, PREFIX
@@ -29,14 +29,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--wiki", help="a Wikipedia index, for the presets that use one")
     parser.add_argument("--semantic", action="store_true", help="embed the feeds, for `hybrid`")
     parser.add_argument("--output", type=Path, help="keep each collection's runs and report here")
+    parser.add_argument(
+        "--analyzer", choices=("anserini", "default"), default="anserini", help="ours (default: %(default)s)"
+    )
     args = parser.parse_args(arguments)
     evaluations = {}
     for folder in map(Path.resolve, args.collections):
-        index = args.indexes / folder.name
+        index = args.indexes / f"{folder.name}-{args.analyzer}"
         topics, qrels = (
             min(folder.glob(pattern), default=folder / pattern) for pattern in ("topics*", "qrels*")
         )
-        build_index(set(folder.glob("[!.]*")) - {topics, qrels}, index, progress=True)
+        build_index(set(folder.glob("[!.]*")) - {topics, qrels}, index, analyzer=AnalyzerSettings(name=args.analyzer), progress=True)
         if args.semantic:
             embed_index(index, progress=True)
         systems = [BASELINE, *(PREFIX + name for name in BASELINES), *usable_presets(Index(index), args.wiki)]
@@ -53,6 +56,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             comparison.save(args.output / folder.name)
         evaluations[folder.name] = comparison.evaluation
     print(joint_table(evaluations).to_markdown(), end="")
+    if args.analyzer != "anserini":
+        print(f"\nOur rows use the {args.analyzer} analyzer, and Anserini's its own.")
+        return 0
     faults = [f"{name}: {fault}" for name, each in evaluations.items() for fault in mismatches(each)]
     for fault in faults:
         notice(fault)

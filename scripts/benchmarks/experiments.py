@@ -14,6 +14,12 @@ from feedstill.model.run import Ranking, Run
 from feedstill.retrieval.fusion import fuse_runs
 
 DEPTH = 1000
+# What its own command does, which cannot read "P@10" on Python 3.14.
+IR_MEASURES = """
+import sys
+from ir_measures import AP, P, Rprec, calc_aggregate, read_trec_qrels, read_trec_run
+print(calc_aggregate([AP, Rprec, P @ 10], read_trec_qrels(sys.argv[1]), read_trec_run(sys.argv[2])))
+"""
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -36,11 +42,11 @@ def measure_files(scratch: Path, topics: int) -> Iterator[Row]:
     yield Row(f"`evaluate`, {size}", time_call(lambda: evaluate(judged, runs[0]), repeats))
     yield Row(f"`fuse_runs`, twice {size}", time_call(lambda: fuse_runs(runs), repeats))
 
-    peer = time_process([sys.executable, "-m", "ir_measures", qrels, first, "AP Rprec P@10"], repeats)
+    peer = time_process([sys.executable, "-c", IR_MEASURES, qrels, first], repeats)
     ours = time_process(feedstill("eval", qrels, first), repeats)
-    yield Row(f"`eval`, {size}", ours.seconds, "the ir_measures command", peer.seconds)
+    yield Row(f"`eval`, {size}", ours.seconds, "ir_measures", peer.seconds)
     peer = time_process(
-        [sys.executable, "-m", "pyserini.fusion", "--runs", first, second, "--output", output]
+        [sys.executable, "-m", "pyserini.fusion", "--runs", first, second, "--output", output], repeats
     )
     ours = time_process(feedstill("fuse", first, second, "--method", "rrf", "--output", output), repeats)
     yield Row(f"`fuse --method rrf`, twice {size}", ours.seconds, "pyserini.fusion", peer.seconds)

@@ -3,13 +3,14 @@ import pytest
 import feedstill
 from feedstill import sample
 from feedstill.formats.experiments.topics import read_topics
+from feedstill.model.analyzer import ANSERINI
 
 
 @pytest.fixture(scope="package")
 def index(tmp_path_factory):
-    """Of the built-in sample."""
+    """Of the built-in sample, with the terms that Anserini would give it."""
     path = tmp_path_factory.mktemp("experiments") / "index"
-    feedstill.build_index([sample.FEEDS], path, threads=1)
+    feedstill.build_index([sample.FEEDS], path, analyzer=ANSERINI, threads=1)
     return path
 
 

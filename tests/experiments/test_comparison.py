@@ -12,6 +12,7 @@ from feedstill import sample
 from feedstill.experiments import Experiment, anserini, compare, evaluate
 from feedstill.experiments.report import precision_at_recall
 from feedstill.formats.experiments.runs import write_run
+from feedstill.model.analyzer import ANSERINI
 from feedstill.model.feed import Entry, Fetch
 from feedstill.model.run import Ranking, Run, Topic
 
@@ -21,6 +22,7 @@ def test_presets_files_and_anserini_share_one_table(cli, bench, searcher, topics
     (tmp_path / "mine.toml").write_text(feedstill.system_to_toml(feedstill.load_system("qld")))
     systems = "qld", "anserini:qld", tmp_path / "<b>$old$.run", tmp_path / "mine.toml", "cmu-feed"
     done = cli("compare", *systems, *bench, "--format", "csv", "--output", tmp_path / "out")
+    assert "analyzer" not in done.err
     rows = {row["system"]: row for row in csv.DictReader(done.out.splitlines())}
     assert list(rows) == ["qld", "anserini:qld", "<b>$old$", "mine", "cmu-feed"]
     assert [rows[name]["MAP ties"] for name in list(rows)[1:4]] == [str(len(topics))] * 3
@@ -110,8 +112,25 @@ def test_anserini_copes_with_odd_ids_and_queries_and_a_read_only_index(tmp_path,
     assert not (tmp_path / "anserini").exists()
 
 
-def test_our_baselines_equal_anserinis_on_podcasts(data, real_index, tmp_path):
-    index = shutil.copytree(real_index("podcasts"), tmp_path / "index")
+def test_a_comparison_with_anserini_on_another_analyzer_says_so(cli, tmp_path):
+    feedstill.add_fetches([Fetch("a", (Entry(title="chess"),))], tmp_path / "index")
+    (tmp_path / "topics").write_text("1\tchess\n")
+    (tmp_path / "qrels").write_text("1 0 a 1\n")
+    (mine := tmp_path / "index/anserini/notes").mkdir(parents=True)
+    done = cli(
+        "compare",
+        "bm25",
+        "anserini:bm25",
+        *(f"--{name}={tmp_path / name}" for name in ("index", "topics", "qrels")),
+    )
+    assert "The others use the default analyzer" in done.out
+    assert "--analyzer anserini" in done.err
+    assert mine.is_dir()
+
+
+def test_our_baselines_equal_anserinis_on_podcasts(data, tmp_path):
+    index = tmp_path / "index"
+    feedstill.build_index([data / "podcasts/feeds"], index, analyzer=ANSERINI)
     systems = (*anserini.BASELINES, *(anserini.PREFIX + name for name in anserini.BASELINES))
     files = (str(data / "podcasts" / name) for name in ("qrels.txt", "topics.txt"))
     means = compare(Experiment(systems, *files, str(index))).evaluation.means

@@ -1,5 +1,4 @@
 import gzip
-import shutil
 
 import numpy as np
 from scripts import reproduce_blogs06, reproduce_cacm, reproduce_tables
@@ -9,8 +8,8 @@ from feedstill.experiments import Evaluation, evaluate
 from feedstill.experiments.anserini import BASELINES, PREFIX
 
 
-def test_cacm_gives_anserinis_published_figures(data, real_index, tmp_path, capsys):
-    index = shutil.copytree(real_index("cacm"), tmp_path / "index")
+def test_cacm_gives_anserinis_published_figures(data, tmp_path, capsys):
+    index = tmp_path / "index"
     assert reproduce_cacm.main([str(data / "cacm"), "--index", str(index)]) == 0, capsys.readouterr().out
 
 
@@ -18,15 +17,19 @@ def test_a_baseline_that_strays_from_anserinis_is_reported():
     runs = (*BASELINES, *(PREFIX + name for name in BASELINES))
     values = np.zeros((len(runs), 1, 2))
     values[1, 0, 1] = 0.01
-    evaluation = Evaluation(runs, ("MAP",), ("7", "8"), values, {})
+    evaluation = Evaluation(runs, ("MAP",), ("7", "8"), values, np.ones((len(runs), 2), bool))
     assert list(reproduce_tables.mismatches(evaluation)) == [
         "qld is +0.0050 MAP from Anserini's, and differs most on topic 8"
     ]
 
 
 def test_one_table_has_a_column_for_each_collection_and_measure():
-    first = Evaluation(("bm25",), ("MAP", "P@10"), ("1", "2"), np.array([[[0.5, 0.25], [0.1, 0.3]]]), {})
-    second = Evaluation(("hybrid",), ("MAP", "P@10"), ("1",), np.array([[[1.0], [0.4]]]), {})
+    first = Evaluation(
+        ("bm25",), ("MAP", "P@10"), ("1", "2"), np.array([[[0.5, 0.25], [0.1, 0.3]]]), np.ones((1, 2), bool)
+    )
+    second = Evaluation(
+        ("hybrid",), ("MAP", "P@10"), ("1",), np.array([[[1.0], [0.4]]]), np.ones((1, 1), bool)
+    )
     table = reproduce_tables.joint_table({"a": first, "b": second})
     assert table.header == ["system", "a MAP", "a P@10", "b MAP", "b P@10"]
     assert table.plain_rows() == [

@@ -28,7 +28,7 @@ def files(tmp_path_factory):
     """With tied scores, a topic that the run lacks, and one that the qrels lack."""
     chance, folder = np.random.default_rng(0), tmp_path_factory.mktemp("files")
     grades = [f"{t} 0 d{n} {chance.integers(-1, 4)}\n" for t in range(12) for n in range(t, t + 30)]
-    hits = [f"{t} Q0 d{n} {n} {chance.integers(40)} x\n" for t in range(1, 13) for n in range(5, 60)]
+    hits = [f"{t} Q0 d{n} {n} {chance.integers(40)} run\n" for t in range(1, 13) for n in range(5, 60)]
     (folder / "qrels").write_text("".join(grades))
     (folder / "run").write_text("".join(hits))
     return folder / "qrels", folder / "run"
@@ -47,4 +47,4 @@ def files(tmp_path_factory):
 def test_the_output_is_trec_evals(cli, trec_eval, files, flags):
     theirs = subprocess.check_output([trec_eval, *flags.split(), *files], text=True).splitlines()
     ours = cli("eval", "--trec-eval", *flags.split(), *files).out.splitlines()
-    assert ours == [line for line in theirs if not line.startswith(("runid", "relstring"))]
+    assert ours == [line for line in theirs if not line.startswith("relstring")]

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from feedstill import FeedstillError, load_system, sample
+from feedstill import FeedstillError, Searcher, load_system, sample
 from feedstill.experiments import ablate, evaluate, tune
-from feedstill.experiments.tuning import cross_validate, grid_around, split_folds
+from feedstill.experiments.grid import shares_around
+from feedstill.experiments.search import best_row, split_folds
 from feedstill.model.system import Fusion, Member, System, Weights
 
 
@@ -18,7 +19,7 @@ def measured(searcher, topics, system, measure="MAP"):
 
 def test_a_fold_never_chooses_its_own_weights():
     values = np.array([[1.0, 0.0, 0.0], [0.0, 0.3, 0.3]])
-    assert cross_validate(values, [[0], [1], [2]]).tolist() == [0, 0, 0]
+    assert [best_row(values, [topic]) for topic in range(3)] == [1, 0, 0]
 
 
 def test_folds_hold_out_every_topic_once():
@@ -27,7 +28,7 @@ def test_folds_hold_out_every_topic_once():
 
 
 def test_the_grid_starts_at_the_systems_weights_and_keeps_those_not_searched():
-    assert grid_around(np.array([0.5, 0.0, 0.5]), [0, 1], 0.5).tolist() == [
+    assert shares_around(np.array([0.5, 0.0, 0.5]), [0, 1], 0.5).tolist() == [
         [0.5, 0, 0.5],
         [0.25, 0.25, 0.5],
         [0, 0.5, 0.5],
@@ -42,6 +43,7 @@ def test_the_tuned_system_scores_what_tuning_reported(searcher, topics, name, me
     tuning = tune(searcher, topics, sample.QRELS, name, measure=measure)
     assert tuning.untuned == pytest.approx(measured(searcher, topics, name, measure).mean())
     assert tuning.training == pytest.approx(measured(searcher, topics, tuning.system, measure).mean())
+    assert evaluate(sample.QRELS, tuning.run, measure).values[0] == pytest.approx(tuning.evaluation.values[1])
 
 
 def test_the_search_equals_running_every_point(searcher, topics):
@@ -87,6 +89,10 @@ def test_each_row_of_an_ablation_is_the_system_without_that_part(searcher, topic
     [
         ({"system": "bm25"}, "two weights or more"),
         ({"features": ["title", "titel"]}, "no weight called 'titel'"),
+        ({"grid": {"scoring.mew": [1]}}, "unknown field `mew`"),
+        ({"grid": {"scoring.mu": [100, -1]}}, "scoring.mu"),
+        ({"grid": {"scoring.mu": []}}, "0 combinations"),
+        ({"measure": "P.5,10"}, "several measures"),
         ({"folds": 1}, "at least 2 folds"),
     ],
 )
@@ -107,3 +113,63 @@ def test_the_commands(cli, bench, searcher, topics, tmp_path):
     )
     for format in ("text", "csv", "markdown", "latex"):
         assert "without the dependence model" in cli("ablate", *bench, "--format", format).out
+
+
+@pytest.mark.parametrize(
+    ("name", "grid"),
+    [
+        ("bm25", {"scoring.k1": [0.1, 3], "scoring.b": np.array([0, 1.0])}),
+        ("cmu-entry", {"scoring.mu": [5, 2500]}),
+        ("default", {"feedback.documents": [1, 8], "peers.resemblance": [0, 3]}),
+    ],
+)
+def test_a_grid_of_settings_equals_running_every_point(searcher, topics, name, grid):
+    points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    values = np.array(
+        [measured(searcher, topics, load_system(name).with_settings(each), "nDCG") for each in points]
+    )
+    tuning = tune(searcher, topics, sample.QRELS, name, grid=grid, measure="nDCG", folds=len(topics))
+    assert tuning.settings == points[values.mean(axis=1).argmax()]
+    assert tuning.training == pytest.approx(measured(searcher, topics, tuning.system, "nDCG").mean())
+    others = (values.sum(axis=1, keepdims=True) - values).round(9)
+    assert tuning.cross_validated == pytest.approx(values[others.argmax(axis=0), range(len(topics))].mean())
+    assert tuning.untuned == pytest.approx(measured(searcher, topics, name, "nDCG").mean())
+
+
+def test_a_fusion_hands_a_setting_to_its_members(searcher, topics):
+    fused = System(fusion=Fusion((Member(load_system("qld")), Member(load_system("cmu-entry")))))
+    tuned = tune(searcher, topics, sample.QRELS, fused, grid={"scoring.mu": [7], "fusion.rrf_k": [9]}).system
+    assert [member.system.scoring.mu for member in tuned.fusion.members] == [7, 7]
+    assert tuned.fusion.rrf_k == 9
+
+
+def test_peers_are_tuned_and_ablated(searcher, topics):
+    system = load_system("default")
+    tuning = tune(searcher, topics, sample.QRELS, system, step=0.5)
+    assert {"resemblance", "neighbours"} < tuning.weights.keys()
+    frame = ablate(searcher, topics, sample.QRELS, system, step=0.5).to_frame()
+    assert frame.loc["all", "trained"] == pytest.approx(tuning.cross_validated)
+    alone = measured(searcher, topics, replace(system, peers=None))
+    assert frame.loc["without resemblance and neighbours", "untrained"] == pytest.approx(alone.mean())
+
+
+def test_a_feature_of_ones_own_is_tuned_and_ablated(index, topics):
+    qrels = {topic.id: {} for topic in topics}
+    searcher = Searcher(index, features={"last": lambda found: [-1e6 * id.count("e") for id in found.ids]})
+    for topic in topics:
+        qrels[topic.id] = {min(searcher.rank(topic.title, "qld").ids, key=lambda id: id.count("e")): 1}
+    tuning = tune(searcher, topics, qrels, "qld", features=["feed", "last"])
+    assert tuning.weights["last"] > 0
+    assert tuning.cross_validated == 1 > tuning.untuned
+    frame = ablate(searcher, topics, qrels, tuning.system).to_frame()
+    assert frame.loc["without last", "untrained"] == pytest.approx(tuning.untuned)
+
+
+def test_the_command_takes_a_grid(cli, bench, tmp_path):
+    grid = ("--grid", "scoring.k1=2", "--grid", "scoring.b=0.25")
+    assert (
+        "scoring.k1 2, scoring.b 0.25"
+        in cli("tune", *bench, "--system=bm25", *grid, "--output", tmp_path / "t.toml").out
+    )
+    assert load_system(tmp_path / "t.toml").scoring.b == 0.25
+    assert "is not a key and its numbers" in cli("tune", *bench, "--grid", "scoring.b").err

@@ -29,6 +29,7 @@ def read(tmp_path, text):
         "".join(reversed(CLEAN.splitlines(keepends=True))),
         CLEAN.replace(" x", ""),
         CLEAN.replace(".", ","),
+        CLEAN.replace("-1.25", "－１．２５"),
         CLEAN.replace(" x", "").replace(" Q0", ""),
         "\n  " + CLEAN.replace(" ", " \t ").replace("\n", " \n\n"),
         CLEAN.replace("\n1", "\n# Q0 z 9 9 x\n1"),

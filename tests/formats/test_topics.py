@@ -84,6 +84,7 @@ def test_ids_may_be_words_and_queries_may_be_empty_or_quoted(tmp_path):
 
 
 def test_a_first_topic_is_not_taken_for_a_header(tmp_path):
+    assert len(read(tmp_path, "n/a\tred wine\n2\tchess\n3\tgo\n")) == 3
     assert [topic.id for topic in read(tmp_path, "wine\tred wine\n2\tchess\ngo\tgo\n")] == ["wine", "2", "go"]
     assert [topic.id for topic in read(tmp_path, "wine\tred wine\n2\tchess\n3\tgo\n")] == ["wine", "2", "3"]
 

@@ -3,6 +3,7 @@
 import argparse
 
 from feedstill.cli import results
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import print_json, say
 
 
@@ -14,6 +15,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a preset's name or a TOML file (default: cmu-feed, or with --wiki cmu-feed-wiki)",
     )
     results.add_format(parser)
+
+
+def files(args: argparse.Namespace) -> Files:
+    return Files()
 
 
 def run(args: argparse.Namespace) -> None:

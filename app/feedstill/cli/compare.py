@@ -3,12 +3,16 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 
 from feedstill.cli import options, results
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, print_json, say
 from feedstill.experiments.settings import Experiment
+from feedstill.model.analyzer import AnalyzerName
+from feedstill.model.settings import SettingError, checked
 from feedstill.support.errors import FeedstillError
 
 
@@ -21,13 +25,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "for the real Anserini; the first is the baseline. Or else one experiment's TOML file",
     )
     results.add_topics_and_qrels(parser, required=False)
-    options.add_index(parser)
+    parser.add_argument(
+        "--index", type=Path, metavar="DIR", help=f"the index (default: {options.DEFAULT_INDEX})"
+    )
     parser.add_argument("--inputs", nargs="+", metavar="PATH", help="read these into the index first")
+    parser.add_argument(
+        "--analyzer",
+        choices=get_args(AnalyzerName),
+        help="for --inputs; anserini makes the baselines equal Anserini's",
+    )
     options.add_wiki(parser)
     options.add_topic_fields(parser)
-    options.add_hits(parser, 1000)
+    parser.add_argument(
+        "--hits", type=options.positive_integer, metavar="N", help="feeds to rank (default: 1000)"
+    )
     options.add_threads(parser)
     results.add_measures(parser)
+    results.add_ignore_identical_ids(parser)
     results.add_significance(parser)
     parser.add_argument("--alpha", type=float, metavar="P", help="star p-values below this (default: 0.05)")
     results.add_format(parser)
@@ -39,10 +53,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--output", type=Path, metavar="DIR", help="write every format, the report, the runs and rerun.toml"
     )
     # Only what the user typed may override an experiment's file.
-    for action in parser._actions:
-        if action.dest in Experiment.__struct_fields__:
-            action.help = (action.help or "").replace("%(default)s", str(action.default))
-            action.default = None
+    parser.set_defaults(fields=None, ignore_identical_ids=None)
+
+
+def files(args: argparse.Namespace) -> Files:
+    from feedstill.experiments.comparison import files_read, files_saved
+
+    experiment = _experiment(args)
+    saved = files_saved(experiment, args.output) if args.output else []
+    own_file = [name for name in args.systems if name not in experiment.systems]
+    return Files(writes=[args.html, args.output, *saved], reads=[*own_file, *files_read(experiment)])
 
 
 def run(args: argparse.Namespace) -> None:
@@ -81,6 +101,7 @@ def _experiment(args: argparse.Namespace) -> Experiment:
     if "qrels" not in settings:
         raise FeedstillError("a comparison needs judgments; give them with --qrels")
     try:
-        return msgspec.convert(settings, Experiment)
-    except msgspec.ValidationError as error:
-        raise FeedstillError(str(error).replace("$.", "--")) from None
+        experiment: Experiment = checked("", settings, Experiment)
+    except SettingError as error:
+        raise FeedstillError(f"--{error}") from None
+    return experiment

@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
     from feedstill.experiments.evaluation import evaluate
     from feedstill.experiments.tables import per_topic_table, summary_json, summary_table
 
-    measures = args.measures or ("official" if args.trec_eval else DEFAULT_MEASURES)
+    measures = args.measures or (["official"] if args.trec_eval else DEFAULT_MEASURES)
     evaluation = evaluate(
         args.qrels,
         args.runs,

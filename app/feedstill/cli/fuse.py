@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from feedstill.cli import options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice
 from feedstill.model.system import FusionMethod, Normalisation
 
@@ -30,6 +31,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rrf-k", type=float, default=60.0, metavar="K", help="added to ranks (default: 60)")
     parser.add_argument("--tag", default="fused", help="the run's last column (default: %(default)s)")
     options.add_hits(parser, 1000)
+
+
+def files(args: argparse.Namespace) -> Files:
+    return Files(writes=[args.output])
 
 
 def run(args: argparse.Namespace) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from feedstill.cli import options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, say
 from feedstill.support.errors import FeedstillError
 
@@ -48,6 +49,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_topic_fields(parser)
 
 
+def files(args: argparse.Namespace) -> Files:
+    if args.pool and args.pool.exists():
+        return Files(writes=[args.qrels])
+    return Files(writes=[args.qrels, args.pool or f"{args.qrels}.pool"])
+
+
 def run(args: argparse.Namespace) -> None:
     from feedstill import Index, Searcher
     from feedstill.experiments.judging import make_pool, read_judgments, read_pool, unjudged
@@ -55,8 +62,6 @@ def run(args: argparse.Namespace) -> None:
     from feedstill.formats.experiments.topics import read_topics
 
     topics, index = read_topics(args.topics), Index(args.index)
-    if args.pool and args.pool.resolve() == args.qrels.resolve():
-        raise FeedstillError("the pool and the qrels need a file each; choose another --pool")
     if args.pool and args.pool.exists():
         pool = read_pool(args.pool, topics, index.feed_ids, args.depth)
     else:

@@ -26,10 +26,11 @@ COMMANDS = {
     "expand": "show the terms that feedback and Wikipedia add to a query",
     "systems": "list the presets, or print one as TOML",
     "run": "rank feeds for a file of topics and write a TREC run",
+    "rerank": "score the documents of a run with a system",
     "eval": "measure runs against judgments",
     "compare": "compare systems, Anserini and run files in one table",
     "fuse": "combine run files",
-    "tune": "choose a system's weights by cross-validated grid search",
+    "tune": "choose a system's weights or settings by cross-validated grid search",
     "ablate": "measure what each feature is worth",
     "judge": "pool the top feeds of each topic and judge them",
     "pseudo-label": "make a training set from a ranking",
@@ -59,13 +60,14 @@ def _by_name(args: argparse.Namespace) -> Files:
 
 
 def build_parser(chosen: str | None) -> argparse.ArgumentParser:
-    """Only the chosen command's module is imported."""
+    """Only the chosen command's module is imported, and only its parser is built."""
     parser = argparse.ArgumentParser(
         prog="feedstill", description="Find the feeds that are about a topic, and follow a topic."
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        summary = COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name == chosen:
             module = import_module(f"feedstill.cli.{name.replace('-', '_')}")
@@ -79,8 +81,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Our matrices are small, and starting BLAS threads costs more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_garbage_rarely()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # The C locale says nothing of the terminal, and feeds are not written in ASCII.
+            stream.reconfigure(encoding=stream.encoding.replace("ascii", "utf-8"), errors="backslashreplace")
     if arguments[0] in ("search", "entries", "expand"):
         # The last word of `search linux -windows` is the query's. argparse sees no option after a space.
         arguments = [re.sub(r"^(?=-(?!h$)[^\W\d])", " ", each) for each in arguments]

@@ -21,43 +21,53 @@ class Files(NamedTuple):
 def check_outputs(args: argparse.Namespace, files: Files) -> None:
     """`main` calls this before a command runs. One that learns more names on the way calls it again."""
     writes = [path for path in files.writes if path is not None]
-    # Pipes and devices hold nothing to lose.
+    # A pipe or a device holds nothing to lose.
     outputs = [path for path in map(Path, writes) if path.is_file() or not path.exists()]
-    if not outputs:
-        return
-    named = (
-        each for value in vars(args).values() for each in (value if isinstance(value, list) else [value])
-    )
-    reads = [path for path in named if isinstance(path, Path) and not any(path is each for each in writes)]
-    reads += [Path(path) for path in (*files.reads, vars(args).get("system")) if path is not None]
-    for place, output in enumerate(outputs):
-        if any(_is_same(output, other) for other in outputs[:place]):
+    identities: set[object] = set()
+    for output in outputs:
+        if _identity(output) in identities:
             raise FeedstillError(f"{output} would be written twice; give each output a name of its own")
-        for source in reads:
-            if _is_part(output, source):
-                inside = f" as part of {source}" if source.is_dir() else ""
-                raise FeedstillError(
-                    f"{output} is read by this command{inside} and would be overwritten; write elsewhere"
-                )
+        identities.add(_identity(output))
+    for source in _reads(args, writes, files.reads) if outputs else ():
+        if output := next(_among(outputs, source), None):
+            inside = f" as part of {source}" if source.is_dir() else ""
+            raise FeedstillError(
+                f"{output} is read by this command{inside} and would be overwritten; write elsewhere"
+            )
 
 
-def _is_part(output: Path, source: Path) -> bool:
-    if not source.is_dir():
-        return _is_same(output, Path("/dev/stdin") if source == Path("-") else source)
-    if (source / "manifest.json").exists():
-        real, index = Path(os.path.realpath(output)), source.resolve()
-        top = real.relative_to(index).parts[0] if real.is_relative_to(index) else ""
-        return top.startswith(("manifest.json", "live.sqlite", "vectors.npz")) or (
-            bool(top) and f'"{top}/' in (source / "manifest.json").read_text(errors="replace")
-        )
-    return output.exists() and any(_is_same(output, path) for path in _files_in(source))
+def _reads(
+    args: argparse.Namespace, writes: list[PathArg], others: Iterable[PathArg | None]
+) -> Iterator[Path]:
+    for value in vars(args).values():
+        for path in value if isinstance(value, list) else [value]:
+            # Not `in`: two arguments may name the same path, and then one of them is read.
+            if isinstance(path, Path) and not any(path is each for each in writes):
+                yield Path("/dev/stdin") if path == Path("-") else path
+    yield from (Path(path) for path in others if path is not None)
+    if system := vars(args).get("system"):
+        from feedstill.retrieval.systems import system_files
+
+        yield from system_files(system)
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    return (parent / name for parent, _, names in folder.walk() for name in names)
+def _among(outputs: list[Path], source: Path) -> Iterator[Path]:
+    """The outputs that are this file, or that are read with this folder."""
+    files: Iterable[Path] = [source]
+    if source.is_dir():
+        from feedstill.index.storage import has_index, is_index_file
+
+        if has_index(source):
+            return (output for output in outputs if is_index_file(source, output))
+        if any(output.exists() for output in outputs):
+            files = (parent / name for parent, _, names in source.walk() for name in names)
+    identities = set(map(_identity, files))
+    return (output for output in outputs if _identity(output) in identities)
 
 
-def _is_same(first: Path, second: Path) -> bool:
-    if first.exists() and second.exists():
-        return first.samefile(second)
-    return os.path.realpath(first) == os.path.realpath(second)
+def _identity(path: Path) -> object:
+    """The same for every name of a file, through any link, whether or not it exists yet."""
+    if not path.exists():
+        return os.path.realpath(path)
+    status = path.stat()
+    return status.st_dev, status.st_ino

@@ -11,3 +11,4 @@ from .judging import record_judgment as record_judgment
 from .settings import Experiment as Experiment
 from .tuning import Tuning as Tuning
 from .tuning import tune as tune
+from .terrier import pyterrier_stage as pyterrier_stage

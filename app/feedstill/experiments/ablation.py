@@ -4,17 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-from msgspec.structs import replace
-
-from feedstill.experiments.evaluation import Evaluation, load_qrels
-from feedstill.experiments.measures import parse_one_measure
+from feedstill.experiments.evaluation import Evaluation
+from feedstill.experiments.measures import MeasureArg
+from feedstill.experiments.search import Problem, Search, finds_feeds, is_peer_weight
 from feedstill.experiments.tables import Cell, ResultTable, measure_cell
-from feedstill.experiments.tuning import cross_validate, grid_around, split_folds
-from feedstill.experiments.weighting import Trial, judged_queries, weight_names, weights_of
-from feedstill.model.run import Qrels, Topic
+from feedstill.experiments.trial import Trial
+from feedstill.formats.experiments.qrels import QrelsArg
+from feedstill.formats.experiments.topics import TopicsArg
 from feedstill.model.system import System
-from feedstill.support.arrays import Floats
 from feedstill.support.errors import FeedstillError, PathArg
 
 if TYPE_CHECKING:
@@ -52,6 +49,9 @@ class Ablation:
 
         return pd.DataFrame(self.records()).set_index("features")
 
+    def _repr_html_(self) -> str:
+        return self.table().to_html()
+
     def table(self) -> ResultTable:
         (measure,) = self.trained.measures
         rows = [
@@ -71,11 +71,11 @@ class Ablation:
 
 def ablate(
     searcher: Searcher,
-    topics: Sequence[Topic],
-    qrels: Qrels | PathArg,
+    topics: TopicsArg,
+    qrels: QrelsArg,
     system: System | PathArg = "cmu-feed",
     *,
-    measure: str = "MAP",
+    measure: MeasureArg = "MAP",
     step: float = 0.1,
     folds: int = 5,
     seed: int = 0,
@@ -86,50 +86,36 @@ def ablate(
 ) -> Ablation:
     """Leave out each feature in turn, and then Wikipedia, RM and the dependence model one after another.
 
-    Of a fusion, each member is left out in turn.
+    Peers are left out singly and together. Of a fusion, each member is left out in turn.
     """
     system = searcher.check(system)
-    label, parsed = parse_one_measure(measure)
-    judged = load_qrels(qrels)
-    queries = judged_queries(topics, judged, fields)
-    held_out = split_folds(len(queries), folds, seed)
-    trial = Trial(searcher, queries, judged, parsed, hits, threads, progress)
-    variants = _variants(system)
-
-    grids = {}
-    for variant in variants:
-        kept = np.where([name in variant for name in weight_names(system)], 0.0, weights_of(system))
-        grids[variant] = np.vstack([kept, grid_around(kept, np.flatnonzero(kept).tolist(), step)])
-    # Leaving a feature out only changes weights, so the topics are scored just twice.
-    values: dict[tuple[str, ...], Floats] = {}
-    independent = replace(system, dependence=replace(system.dependence, model="none"))
-    for base, drops_dependence in ((system, False), (independent, True)):
-        if group := [variant for variant in variants if (_DEPENDENCE in variant) == drops_dependence]:
-            together = trial.values(base, np.vstack([grids[variant] for variant in group]))
-            ends = np.cumsum([len(grids[variant]) for variant in group])
-            values.update(zip(group, np.split(together, ends[:-1]), strict=True))
-
-    trained = np.array([[cross_validate(values[variant][1:], held_out)] for variant in variants])
-    untrained = np.array([values[variant][:1] for variant in variants])
-    names = tuple(map(_describe, variants))
-    evaluations = (
-        Evaluation(names, (label,), tuple(queries), each, np.ones((len(names), len(queries)), bool))
-        for each in (trained, untrained)
-    )
-    return Ablation(system, next(evaluations), next(evaluations), len(held_out))
+    trial = Trial.of(searcher, topics, qrels, measure, hits, fields, threads, progress)
+    used = [name for name, weight in system.named_weights.items() if weight]
+    variants = _variants(system, used)
+    # Leaving a feature out only changes weights, so all the variants are made of two systems.
+    search = Search(trial, [system, system.with_settings({"dependence.model": "none"})], step, folds, seed)
+    starts = {_describe(each): search.start(int(_DEPENDENCE in each), without=each) for each in variants}
+    problems = [
+        Problem([start], set(used) - set(each)) for start, each in zip(starts.values(), variants, strict=True)
+    ]
+    trained = dict(zip(starts, map(search.validated, search.solve(problems)), strict=True))
+    untrained = {name: search.values(start) for name, start in starts.items()}
+    return Ablation(system, trial.evaluation(trained), trial.evaluation(untrained), len(search.folds))
 
 
-def _variants(system: System) -> list[tuple[str, ...]]:
+def _variants(system: System, used: Sequence[str]) -> list[tuple[str, ...]]:
     """What each row of the table leaves out."""
-    used = [name for name, weight in zip(weight_names(system), weights_of(system), strict=True) if weight]
+    peers = tuple(name for name in used if is_peer_weight(system, name))
     dependence = [_DEPENDENCE] if system.fusion is None and system.dependence.model != "none" else []
     published = [*(name for name in _LABELS if name in used), *dependence]
     variants = [
         (),
         *((name,) for name in [*dependence, *published, *used]),
+        peers,
         *(tuple(published[:count]) for count in range(2, len(published) + 1)),
     ]
-    variants = [variant for variant in dict.fromkeys(variants) if not set(used) <= set(variant)]
+    finding = {name for name in used if finds_feeds(system, name)}
+    variants = [variant for variant in dict.fromkeys(variants) if not finding <= set(variant)]
     if len(variants) < 2:
         raise FeedstillError(f"{system.name} has one feature, so there is nothing to leave out; try cmu-feed")
     return variants

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import astuple, replace
 
-from feedstill.index.analysis import fold_accents, get_analyzer
+from feedstill.index.analysis import get_analyzer
 from feedstill.index.jvm import anserini_jar, java_program
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.run import Ranking, Run, Topic
@@ -31,6 +32,9 @@ BASELINES = {
     "qld-sdm": ("-qld", "-sdm"),
 }
 """SearchCollection's options for the twin of each of our baseline presets."""
+
+_KEPT = re.compile(r"[0-9a-f]{16,}(?:\.\w+){3,}")
+"""The name of an index that we made for Anserini: the corpus's fingerprint, then the analyzer's settings."""
 
 
 def index_command(documents: Path, lucene: Path, analyzer: AnalyzerSettings, threads: int) -> list[str]:
@@ -69,7 +73,7 @@ def baseline_options(baseline: str) -> tuple[str, ...]:
 
 def write_queries(queries: Sequence[str], path: Path, analyzer: AnalyzerSettings) -> None:
     """Numbered from 1, so that Anserini need not understand anyone's topic ids."""
-    texts = (" ".join((fold_accents(query) if analyzer.fold_accents else query).split()) for query in queries)
+    texts = (" ".join(get_analyzer(analyzer).prepare(query).split()) for query in queries)
     rows = (f"{number}\t{text}\n" for number, text in enumerate(texts, 1) if text)
     path.write_text("".join(rows), encoding="utf-8", errors="replace")
 
@@ -79,13 +83,14 @@ def anserini_index(index: Index) -> Iterator[Path]:
     """Anserini's own index of the feeds. It is kept inside ours for next time, unless that is read-only."""
     analyzer = index.manifest.analyzer
     _analyzer_options(analyzer)
-    name = f"{index.manifest.fingerprint}.{analyzer.language}.{analyzer.stemmer}.{analyzer.fold_accents:d}"
+    name = ".".join(map(str, (index.manifest.fingerprint, *astuple(analyzer))))
     kept = index.path / "anserini" / re.sub(r"[^\w.]", "_", name)
     if kept.is_dir():
         yield kept
     elif os.access(kept.parent if kept.parent.exists() else index.path, os.W_OK):
-        for outdated in kept.parent.glob("[!.]*"):
-            remove(outdated)
+        for outdated in kept.parent.glob("*"):
+            if _KEPT.fullmatch(outdated.name) and any(outdated.glob("segments_*")):
+                remove(outdated)
         _build(index, kept)
         yield kept
     else:
@@ -107,7 +112,7 @@ def search(
     """Anserini's run, and the seconds per topic that it reports, which leave out its start-up."""
     texts = [topic.text(fields) for topic in topics]
     # One query without terms would stop the whole of an SDM run.
-    lengths = get_analyzer(analyzer).tokenize(texts).lengths()
+    lengths = get_analyzer(replace(analyzer, name="anserini")).tokenize(texts).lengths()
     with tempfile.TemporaryDirectory() as scratch:
         queries, output = Path(scratch, "queries.tsv"), Path(scratch, "run.txt")
         write_queries(

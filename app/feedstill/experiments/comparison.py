@@ -18,14 +18,19 @@ from feedstill.experiments.settings import Experiment
 from feedstill.experiments.tables import ResultTable, summary_records, summary_table, to_csv
 from feedstill.formats.experiments.runs import read_run, write_run
 from feedstill.formats.experiments.topics import read_topics
+from feedstill.index.manifest import stored_analyzer
 from feedstill.model.run import Qrels, Run, Topic
 from feedstill.model.system import System
+from feedstill.retrieval.systems import system_files
 from feedstill.support.errors import FeedstillError, PathArg
 from feedstill.support.files import replacing
 from feedstill.support.workers import core_count
 
 type Contender = System | Run | str
 """One of our systems, a finished run, or the name of one of Anserini's baselines."""
+
+# Not `experiment.toml`, which may be the user's own file.
+_SAVED = ("table.md", "table.tex", "table.csv", "report.html", "rerun.toml")
 
 
 @dataclass(frozen=True)
@@ -37,13 +42,15 @@ class Comparison:
     evaluation: Evaluation
     seconds_per_topic: dict[str, float]
     """Wall time after start-up, for the systems that were run here."""
+    note: str = ""
+    """What a reader of the table must know of its rows."""
 
     def table(self) -> ResultTable:
         table = summary_table(self.evaluation, self.seconds_per_topic, self.experiment.alpha)
-        if any(name.startswith(anserini.PREFIX) for name in self.experiment.systems):
-            note = f"The rows named {anserini.PREFIX} are Anserini's own SearchCollection on the same text."
-            return replace(table, caption=f"{table.caption} {note}")
-        return table
+        return replace(table, caption=f"{table.caption} {self.note}".strip())
+
+    def _repr_html_(self) -> str:
+        return self.table().to_html()
 
     def to_csv(self) -> str:
         return to_csv(summary_records(self.evaluation, self.seconds_per_topic))
@@ -57,15 +64,25 @@ class Comparison:
     def save(self, folder: PathArg) -> None:
         """Write the table in every format, the report, the runs, and the experiment that makes them again."""
         table = self.table()
-        texts = {"table.md": table.to_markdown(), "table.tex": table.to_latex(), "table.csv": self.to_csv()}
-        for name, text in (texts | {"report.html": self.to_html()}).items():
-            with replacing(Path(folder, name)) as scratch:
-                scratch.write_text(text, encoding="utf-8")
-        for given, run in zip(self.experiment.systems, self.runs, strict=True):
-            if not _is_run_file(given):
-                write_run(run, Path(folder, "runs", re.sub(r"[^\w+-]+", "-", run.name) + ".run"))
-        # Not `experiment.toml`, which may be the user's own file.
-        save_experiment(self.experiment, Path(folder, "rerun.toml"))
+        *pages, rerun = (Path(folder, name) for name in _SAVED)
+        texts = (table.to_markdown(), table.to_latex(), self.to_csv(), self.to_html())
+        for path, text in zip(pages, texts, strict=True):
+            with replacing(path) as scratch:
+                scratch.write_text(text, encoding="utf-8", errors="replace")
+        for place, path in _run_files(self.experiment, folder).items():
+            write_run(self.runs[place], path)
+        save_experiment(self.experiment, rerun)
+
+
+def files_saved(experiment: Experiment, folder: PathArg) -> list[Path]:
+    return [*(Path(folder, name) for name in _SAVED), *_run_files(experiment, folder).values()]
+
+
+def files_read(experiment: Experiment) -> Iterator[PathArg | None]:
+    yield from (experiment.qrels, experiment.topics, experiment.index, experiment.wiki, *experiment.inputs)
+    for name in experiment.systems:
+        if not name.startswith(anserini.PREFIX):
+            yield from [name] if _is_run_file(name) else system_files(name)
 
 
 def compare(
@@ -84,18 +101,25 @@ def compare(
     judged_topics([topic.id for topic in topics], qrels, str(experiment.topics))
 
     notices: tuple[str, ...] = ()
+    note = ""
     if all(isinstance(contender, Run) for contender in contenders):
         timed: list[tuple[Run, float | None]] = [(run, None) for run in contenders if isinstance(run, Run)]
     elif not topics:
         raise FeedstillError("systems need topics to run on; give a topic file (--topics)")
     else:
         if experiment.inputs:
-            feedstill.build_index(
-                experiment.inputs, experiment.index, threads=threads, progress=bool(progress)
-            )
+            _read_inputs(experiment, threads, bool(progress))
         index = feedstill.Index(experiment.index)
         if experiment.fingerprint not in (None, index.manifest.fingerprint):
             notices = (f"{experiment.index} holds another corpus than this experiment was first run on",)
+        if any(isinstance(contender, str) for contender in contenders):
+            note = f"The rows named {anserini.PREFIX} are Anserini's own SearchCollection on the same text."
+            if (name := index.manifest.analyzer.name) != "anserini":
+                note += f" The others use the {name} analyzer, and so other terms."
+                notices += (
+                    f"{experiment.index} has the {name} analyzer and Anserini its own, so equal models rank "
+                    "differently; for the same terms, index with --analyzer anserini",
+                )
         experiment = msgspec.structs.replace(experiment, fingerprint=index.manifest.fingerprint)
         workers = threads or core_count()
         timed = list(
@@ -104,7 +128,7 @@ def compare(
 
     runs = [run for run, _ in timed]
     evaluation = evaluate(
-        qrels, runs, experiment.measures, test=experiment.test, correction=experiment.correction
+        qrels, runs, experiment.measures, test=experiment.test, correction=experiment.correction, ignore_identical_ids=experiment.ignore_identical_ids
     )
     return Comparison(
         experiment,
@@ -113,7 +137,23 @@ def compare(
         [Run(name, run.rankings) for name, run in zip(evaluation.runs, runs, strict=True)],
         replace(evaluation, notices=notices + evaluation.notices),
         {name: took for name, (_, took) in zip(evaluation.runs, timed, strict=True) if took is not None},
+        note,
     )
+
+
+def _read_inputs(experiment: Experiment, threads: int | None, progress: bool) -> None:
+    analyzer = experiment.analyzer and stored_analyzer(Path(experiment.index)).with_settings({"name": experiment.analyzer})
+    feedstill.build_index(experiment.inputs, experiment.index, analyzer=analyzer, threads=threads, progress=progress)
+
+
+def _run_files(experiment: Experiment, folder: PathArg) -> dict[int, Path]:
+    """Where the run of each system that is not a run already is saved, by its place in the experiment."""
+    paths: dict[int, Path] = {}
+    for place, name in enumerate(experiment.systems):
+        if not _is_run_file(name):
+            path = Path(folder, "runs", re.sub(r"[^\w+-]+", "-", Path(name).stem) + ".run")
+            paths[place] = path.with_stem(f"{path.stem}-{place + 1}") if path in paths.values() else path
+    return paths
 
 
 def _contender(name: str) -> Contender:

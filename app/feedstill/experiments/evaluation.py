@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column_each
 from feedstill.model.run import Qrels, Ranking, Run
 from feedstill.model.settings import Count, checked
-from feedstill.support.arrays import Bools, Floats
+from feedstill.support.arrays import Bools, Floats, starts_of
 from feedstill.support.errors import FeedstillError, InputError
 
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ def evaluate(
         notices += [f"{name}: {each}" for each in _remarks(run, ids, judged)]
         if trec_eval_ties:
             ids = {topic: _trec_eval_order(ids[topic], each.scores) for topic, each in rankings.items()}
-        elif isinstance(source, str | os.PathLike) and any(map(_trec_eval_reorders, rankings.values())):
+        elif isinstance(source, str | os.PathLike) and rankings and _trec_eval_reorders(rankings.values()):
             notices.append(f"{name}: tied scores are kept in the order written; see --trec-eval-ties")
         if hits:
             ids = {topic: order[:hits] for topic, order in ids.items()}
@@ -201,7 +201,8 @@ def _each_run(runs: RunArg | Iterable[RunArg] | Mapping[str, RunArg]) -> list[tu
         return [(str(name), run) for name, run in runs.items()] if named else [("", runs)]
     if isinstance(runs, str) or is_frame(runs) or not isinstance(runs, Iterable):
         return [("", runs)]
-    if not (listed := list(runs)):
+    listed: list[Any] = list(runs)
+    if not listed:
         raise FeedstillError("there is nothing to evaluate; give at least one run")
     return [("", listed)] if is_record(listed[0]) else [("", run) for run in listed]
 
@@ -238,10 +239,14 @@ def _trec_eval_order(ids: Sequence[str], scores: Floats) -> list[str]:
     return [id for _, id in sorted(zip(_float32(scores).tolist(), ids, strict=True), reverse=True)]
 
 
-def _trec_eval_reorders(ranking: Ranking) -> bool:
-    scores = _float32(ranking.scores)
-    ties = np.flatnonzero(scores[1:] == scores[:-1]).tolist()
-    return any(ranking.ids[tie] < ranking.ids[tie + 1] for tie in ties)
+def _trec_eval_reorders(rankings: Collection[Ranking]) -> bool:
+    scores = _float32(np.concatenate([ranking.scores for ranking in rankings]))
+    starts = starts_of(np.array(list(map(len, rankings))))
+    ties = np.flatnonzero(scores[1:] == scores[:-1])
+    rows = np.searchsorted(starts, ties, "right") - 1
+    ids = [ranking.ids for ranking in rankings]
+    pairs = (ids[row][place : place + 2] for row, place in zip(rows, ties - starts[rows], strict=True))
+    return any(pair[0] < pair[-1] for pair in pairs)
 
 
 def _float32(scores: Floats) -> Floats:

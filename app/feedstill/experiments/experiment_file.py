@@ -11,6 +11,7 @@ from feedstill import preset_names
 from feedstill.experiments.anserini import PREFIX
 from feedstill.experiments.settings import Experiment
 from feedstill.formats.settings import read_toml
+from feedstill.model.settings import SettingError, checked
 from feedstill.support.errors import InputError, PathArg
 from feedstill.support.files import replacing
 
@@ -30,8 +31,8 @@ def load_experiment(path: PathArg) -> Experiment:
         if isinstance(settings.get(key), str):
             settings[key] = [settings[key]]
     try:
-        experiment = msgspec.convert(settings, Experiment, strict=False)
-    except msgspec.ValidationError as error:
+        experiment = checked("", settings, Experiment)
+    except SettingError as error:
         keys = ", ".join(Experiment.__struct_fields__)
         raise InputError(path, f"{error}; an experiment's settings are {keys}") from None
     folder = Path(path).parent

@@ -3,12 +3,13 @@
 Handing rankings to ir_measures takes several times as long as reading or making them.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.support.arrays import Bools, Floats, Ints, starts_of
 
 if TYPE_CHECKING:
     from feedstill.experiments.measures import Measure
@@ -30,16 +31,17 @@ class Graded(NamedTuple):
     grades: Ints
 
     @classmethod
-    def of_lists(cls, lists: Iterable[Ints]) -> Graded:
-        """From the grades of each ranking."""
-        judged = [(places := np.flatnonzero(each >= 0), each[places]) for each in lists]
-        places, grades = map(np.concatenate, zip(*judged, strict=True))
-        rows = np.arange(len(judged)).repeat([len(each) for each, _ in judged])
-        return cls(len(judged), rows, places, grades)
+    def of_grades(cls, grades: Iterable[int], lengths: Sequence[int]) -> Graded:
+        """From every grade of every ranking, and the length of each."""
+        starts = starts_of(np.array(lengths))
+        flat = np.fromiter(grades, np.int16, starts[-1])
+        judged = np.flatnonzero(flat >= 0)
+        rows = np.searchsorted(starts, judged, "right") - 1
+        return cls(len(lengths), rows, judged - starts[rows], flat[judged])
 
     @classmethod
-    def of_qrels(cls, topics: Iterable[Mapping[str, int]]) -> Graded:
-        return cls.of_lists(np.fromiter(grades.values(), np.int16) for grades in topics)
+    def of_qrels(cls, topics: Collection[Mapping[str, int]]) -> Graded:
+        return cls.of_grades(chain.from_iterable(each.values() for each in topics), list(map(len, topics)))
 
     def where(self, kept: Bools) -> Graded:
         return Graded(self.rankings, self.rows[kept], self.places[kept], self.grades[kept])

@@ -1,8 +1,8 @@
 """The value of each measure for each ranking. A measure is worked out alone, so none can affect another."""
 
 import math
-from collections.abc import Mapping, Sequence
-from itertools import repeat
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, repeat
 
 import ir_measures
 import numpy as np
@@ -12,7 +12,7 @@ from feedstill.experiments.measures import Measure
 from feedstill.experiments.trec_names import TrecMeasure
 from feedstill.formats.rows import one_column_each
 from feedstill.model.run import Qrels
-from feedstill.support.arrays import Floats, Ints
+from feedstill.support.arrays import Floats
 from feedstill.support.errors import FeedstillError
 
 type Orders = Mapping[str, Sequence[str]]
@@ -24,7 +24,9 @@ _LOG_OF_ZERO = math.log(1e-5)
 
 def measure_orders(qrels: Qrels, orders: Orders, measures: Sequence[Measure]) -> Floats:
     """Each measure (row) for each topic of `qrels` (column)."""
-    hits = Graded.of_lists(_grades(orders.get(topic, ()), judged) for topic, judged in qrels.items())
+    listed = [orders.get(topic, ()) for topic in qrels]
+    grades = chain.from_iterable(map(_grades, listed, qrels.values(), strict=True))
+    hits = Graded.of_grades(grades, list(map(len, listed)))
     ideal = Graded.of_qrels(qrels.values())
     return np.array(
         [
@@ -45,7 +47,7 @@ def measure_scores(
         names = np.array(ids, object)
         orders = {str(row): names[order[row, :count]].tolist() for row, count in enumerate(retrieved)}
         return _by_library(measure, dict.fromkeys(orders, judged), orders)
-    grades = _grades(ids, judged)[order]
+    grades = np.fromiter(_grades(ids, judged), np.int16)[order]
     rows, places = np.nonzero((grades >= 0) & (np.arange(order.shape[1]) < retrieved[:, None]))
     graded = Graded(len(scores), rows, places, grades[rows, places])
     return by_formula(measure, graded, Graded.of_qrels([judged]))
@@ -62,8 +64,8 @@ def summarise(label: str, values: Floats) -> float:
     return math.exp(values.mean()) if label.startswith("gm_") else float(values.mean())
 
 
-def _grades(ids: Sequence[str], judged: Mapping[str, int]) -> Ints:
-    return np.fromiter(map(judged.get, ids, repeat(UNJUDGED), strict=False), np.int16, len(ids))
+def _grades(ids: Sequence[str], judged: Mapping[str, int]) -> Iterator[int]:
+    return map(judged.get, ids, repeat(UNJUDGED), strict=False)
 
 
 def _by_library(measure: Measure, qrels: Qrels, orders: Orders) -> Floats:

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from feedstill.model.settings import Settings
-from feedstill.model.system import Count
+from feedstill.model.analyzer import AnalyzerName
+from feedstill.model.settings import Count, Settings
 
 DEFAULT_MEASURES = ("MAP", "R-prec", "P@10")
 
@@ -32,3 +32,6 @@ class Experiment(Settings, frozen=True, omit_defaults=True):
     alpha: Annotated[float, Meta(gt=0, lt=1)] = 0.05
     fingerprint: str | None = None
     """Of the corpus on which the experiment was first run. Another corpus gets a notice."""
+    analyzer: AnalyzerName | None = None
+    """For reading the inputs. By default it is the index's own."""
+    ignore_identical_ids: bool = False

@@ -26,6 +26,7 @@ ORDER = (
     *("set_recall", "set_map", "set_F", "num_nonrel_judged_ret"),
 )
 """trec_eval's measures, as it lists them."""
+SETS = ("official", "set", "all_trec")
 
 _WITH_PARAMETERS = re.compile(r"(.+?)(?:[._](\d+(?:\.\d+)?(?:,\d+(?:\.\d+)?)*))?")
 _DEFAULTS = {
@@ -61,7 +62,7 @@ class TrecMeasure(ir_measures.Measure):  # type: ignore[misc]
 
 def from_trec_name(name: str) -> list[Measure]:
     """`map`, `P_5`, `P.5,10`, or a set such as `P` or `official`. Any other name is a ValueError."""
-    if name in ("official", "set", "all_trec"):
+    if name in SETS:
         from pytrec_eval import supported_nicknames
 
         return [

@@ -1,21 +1,21 @@
-"""Grid search of a system's weights, with the cross-validated figure that says what to expect of them."""
+"""The best weights or settings for a system, with the cross-validated figure that says what to expect."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-from msgspec.structs import replace
-
-from feedstill.experiments.evaluation import Evaluation, load_qrels
-from feedstill.experiments.grid import simplex
-from feedstill.experiments.measures import parse_one_measure
-from feedstill.experiments.significance import TIE
+from feedstill.experiments.evaluation import Evaluation
+from feedstill.experiments.grid import settings_grid, with_settings
+from feedstill.experiments.measures import MeasureArg
+from feedstill.experiments.measuring import summarise
+from feedstill.experiments.search import Point, Problem, Search, is_peer_weight
 from feedstill.experiments.tables import Cell, ResultTable
-from feedstill.experiments.weighting import Trial, judged_queries, weight_names, weights_of, with_weights
-from feedstill.model.run import Qrels, Topic
+from feedstill.experiments.trial import Trial
+from feedstill.formats.experiments.qrels import QrelsArg
+from feedstill.formats.experiments.topics import TopicsArg
+from feedstill.model.run import Ranking, Run
 from feedstill.model.system import System
-from feedstill.support.arrays import Floats
 from feedstill.support.errors import FeedstillError, PathArg
 
 if TYPE_CHECKING:
@@ -25,17 +25,27 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Tuning:
     system: System
-    """With the weights that are best on all the topics."""
+    """With the weights and settings that are best on all the topics."""
     weights: dict[str, float]
+    settings: dict[str, object]
     untuned: float
     training: float
-    """On the topics that chose the weights, and so too high."""
+    """On the topics that chose them, and so too high."""
     cross_validated: float
-    """Each topic under the weights that the other folds chose."""
+    """Each topic under what the other folds chose."""
     folds: int
     points: int
     evaluation: Evaluation
     """Of the runs "untuned" and "cross-validated", topic by topic."""
+    _make_run: Callable[[], Run] = field(repr=False)
+
+    @cached_property
+    def run(self) -> Run:
+        """The cross-validated run, which is the fair one to compare with other systems."""
+        return self._make_run()
+
+    def _repr_html_(self) -> str:
+        return self.table().to_html()
 
     def table(self) -> ResultTable:
         (measure,) = self.evaluation.measures
@@ -46,7 +56,7 @@ class Tuning:
             "cross-validated": self.cross_validated,
         }
         caption = (
-            f"{len(self.evaluation.topics)} topics, {self.folds} folds, {self.points:,} sets of weights. "
+            f"{len(self.evaluation.topics)} topics, {self.folds} folds, {self.points:,} points. "
             "Expect the cross-validated figure on new topics.\n"
             f"Topics won against untuned: {contrast.wins}, lost: {contrast.losses} "
             f"(p = {contrast.p:.4f}, {self.evaluation.method})."
@@ -58,12 +68,13 @@ class Tuning:
 
 def tune(
     searcher: Searcher,
-    topics: Sequence[Topic],
-    qrels: Qrels | PathArg,
+    topics: TopicsArg,
+    qrels: QrelsArg,
     system: System | PathArg = "default",
     *,
-    measure: str = "MAP",
+    measure: MeasureArg = "MAP",
     features: Sequence[str] | None = None,
+    grid: Mapping[str, Iterable[object]] | None = None,
     step: float = 0.1,
     folds: int = 5,
     seed: int = 0,
@@ -72,83 +83,58 @@ def tune(
     threads: int | None = None,
     progress: bool = False,
 ) -> Tuning:
-    """Choose the weights of a system's features, or of its members if it is a fusion.
+    """Choose the weights of a system's features and peers, or of a fusion's members, or any other settings.
 
-    `features` names the weights to search; by default, all that the system uses. The others stay as they are.
+    `features` names the weights to search, and `grid` the values of settings: `{"scoring.mu": [100, 1000]}`.
+    With neither, every weight that the system uses is searched.
     """
     system = searcher.check(system)
-    label, parsed = parse_one_measure(measure)
-    judged = load_qrels(qrels)
-    queries = judged_queries(topics, judged, fields)
-    held_out = split_folds(len(queries), folds, seed)
-    names, start = weight_names(system), weights_of(system)
-    searched = _chosen(names, start, features)
-    grid = grid_around(start, searched, step)
-
-    trial = Trial(searcher, queries, judged, parsed, hits, threads, progress)
-    untuned, *rest = trial.values(system, np.vstack([start, grid]))
-    values = np.array(rest)
-    best, validated = best_row(values), cross_validate(values, held_out)
+    trial = Trial.of(searcher, topics, qrels, measure, hits, fields, threads, progress)
+    searched = _searched(searcher, system, features) if features or not grid else []
+    system = system.with_weights({name: 0.0 for name in searched if name not in system.named_weights})
+    choices = settings_grid(grid or {})
+    systems = [*(searcher.check(with_settings(system, each)) for each in choices), system]
+    search = Search(trial, systems, step, folds, seed)
+    (outcome,) = search.solve([Problem([search.start(place) for place in range(len(choices))], searched)])
+    untuned = search.values(search.start(len(choices) if grid else 0))
+    validated = search.validated(outcome)
+    best = search.system(outcome.best).with_settings({"name": f"{system.name}-tuned"})
     return Tuning(
-        replace(with_weights(system, grid[best]), name=f"{system.name}-tuned"),
-        {names[place]: float(grid[best, place]) for place in searched},
-        float(untuned.mean()),
-        float(values[best].mean()),
-        float(validated.mean()),
-        len(held_out),
-        len(grid),
-        Evaluation(
-            ("untuned", "cross-validated"),
-            (label,),
-            tuple(queries),
-            np.array([[untuned], [validated]]),
-            np.ones((2, len(queries)), bool),
-        ),
+        best,
+        {name: weight for name, weight in best.named_weights.items() if name in searched},
+        choices[outcome.best.system],
+        untuned=summarise(trial.label, untuned),
+        training=summarise(trial.label, search.values(outcome.best)),
+        cross_validated=summarise(trial.label, validated),
+        folds=len(search.folds),
+        points=outcome.points,
+        evaluation=trial.evaluation({"untuned": untuned, "cross-validated": validated}),
+        _make_run=partial(_held_out_run, trial, search, outcome.held_out, best.name),
     )
 
 
-def grid_around(start: Floats, searched: Sequence[int], step: float) -> Floats:
-    """Rows of weights, nearest to `start` first, so that a tie goes to the smallest change.
-
-    The searched weights share what they had between them, or 1 if the system has no others.
-    """
-    share = float(start[list(searched)].sum())
-    total = share if share and np.delete(start, searched).any() else 1.0
-    splits = simplex(len(searched), step)
-    nearness = np.square(splits - start[list(searched)] / (share or 1.0)).sum(axis=1).round(9)
-    grid = np.tile(start, (len(splits), 1))
-    grid[:, searched] = (total * splits[np.argsort(nearness, kind="stable")]).round(9)
-    return grid
-
-
-def best_row(values: Floats) -> int:
-    means = values.mean(axis=1)
-    return int(np.argmax(means >= means.max() - TIE))
-
-
-def split_folds(topics: int, folds: int, seed: int) -> list[list[int]]:
-    """The topics that each fold holds out. With fewer topics than folds, each is a fold."""
-    if folds < 2:
-        raise FeedstillError("cross-validation needs at least 2 folds")
-    # RandomState's sequence is frozen, so a colleague's NumPy gives the same folds.
-    shuffled = np.random.RandomState(seed % 2**32).permutation(topics).tolist()
-    return [shuffled[fold::folds] for fold in range(min(folds, topics))]
-
-
-def cross_validate(values: Floats, held_out: Sequence[list[int]]) -> Floats:
-    """Each topic's value (column) in the row that is best on the other folds' topics."""
-    validated = np.empty(values.shape[1])
-    for fold in held_out:
-        validated[fold] = values[best_row(np.delete(values, fold, axis=1)), fold]
-    return validated
-
-
-def _chosen(names: Sequence[str], start: Floats, features: Sequence[str] | None) -> list[int]:
-    if unknown := [name for name in features or () if name not in names]:
-        raise FeedstillError(f"the system has no weight called {unknown[0]!r}; it has {', '.join(names)}")
-    chosen = [place for place, name in enumerate(names) if (name in features if features else start[place])]
-    if len(chosen) < 2:
+def _searched(searcher: Searcher, system: System, features: Sequence[str] | None) -> list[str]:
+    weights = system.named_weights
+    known = [
+        *weights,
+        *(name for name in searcher.feature_names if not system.fusion and name not in weights),
+    ]
+    chosen = list(dict.fromkeys(features or (name for name, weight in weights.items() if weight)))
+    if unknown := [name for name in chosen if name not in known]:
+        raise FeedstillError(f"the system has no weight called {unknown[0]!r}; it has {', '.join(known)}")
+    if len(chosen) < 2 and not any(is_peer_weight(system, name) for name in chosen):
         raise FeedstillError(
-            f"tuning needs two weights or more; name them (--features) from {', '.join(names)}"
+            f"tuning needs two weights or more; name them (--features) from {', '.join(known)}, "
+            "or search a setting, as with --grid scoring.k1=0.5,1,2"
         )
     return chosen
+
+
+def _held_out_run(trial: Trial, search: Search, points: Sequence[Point], name: str) -> Run:
+    rankings: dict[str, Ranking] = {}
+    for point in dict.fromkeys(points):
+        topics = [topic for topic, own in zip(trial.topics.values(), points, strict=True) if own == point]
+        rankings |= trial.searcher.run(
+            topics, search.system(point), trial.hits, trial.fields, trial.threads
+        ).rankings
+    return Run(name, {topic.id: rankings[topic.id] for topic in trial.topics.values()})

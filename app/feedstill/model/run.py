@@ -40,9 +40,9 @@ class Ranking:
 
     def __post_init__(self) -> None:
         scores = np.asarray(self.scores, np.float64)
-        if scores.shape != (len(self.ids),) or np.isnan(scores).any():
+        if scores.shape != (len(self.ids),) or np.count_nonzero(scores != scores):
             raise FeedstillError("a ranking needs one score for each id, and none of them NaN")
-        if (scores[1:] > scores[:-1]).any():
+        if np.count_nonzero(scores[1:] > scores[:-1]):
             order, ids = np.argsort(-scores, kind="stable"), list(self.ids)
             object.__setattr__(self, "ids", [ids[place] for place in order.tolist()])
             scores = scores[order]

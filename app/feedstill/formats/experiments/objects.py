@@ -29,12 +29,15 @@ def columns_of(rows: pd.DataFrame | Iterable[Any], source: str) -> dict[str, Seq
     """The columns of a frame, or of dicts or named tuples."""
     if is_frame(rows):
         frame = rows.reset_index(drop=not any(rows.index.names) or rows.index.name in rows.columns)
-        return {str(name): column.to_numpy(object, na_value=None).tolist() for name, column in frame.items()}
+        return {
+            str(name): column.astype(object).where(column.notna(), None).tolist()
+            for name, column in frame.items()
+        }
     if not isinstance(rows, Iterable):
         raise InputError(
             source, f"expected a file's name, a dict, a frame or records, not {type(rows).__name__}"
         )
-    records = [row._asdict() if hasattr(row, "_asdict") else row for row in rows]
+    records: list[Any] = [row._asdict() if hasattr(row, "_asdict") else row for row in rows]
     for record in records:
         if not isinstance(record, Mapping):
             raise InputError(source, f"expected dicts or named tuples, but found {record!r:.60}")
@@ -70,6 +73,10 @@ def flattened(nested: Mapping[Any, Any], number: str, source: str) -> dict[str, 
 
 def cell_text(value: object) -> str:
     """pandas makes 7.0 of the id 7 when its column has a gap, and NaN of the gap."""
-    if isinstance(value, float | np.floating) and (value != value or (abs(value) < 2**53 and value % 1 == 0)):
-        return "" if value != value else str(int(value))
-    return "" if value is None else str(value)
+    if (
+        isinstance(value, float | np.floating)
+        and (number := float(value)).is_integer()
+        and abs(number) < 2**53
+    ):
+        return str(int(number))
+    return "" if value is None or value != value else str(value)

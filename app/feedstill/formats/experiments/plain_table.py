@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from feedstill.formats.experiments.table import NUMBERS, Table, needed
 from feedstill.support.arrays import Floats, Ints
 
-_BLOCK_CHARACTERS = 1 << 17
+_BLOCK_CHARACTERS = 1 << 18
 _WIDEST_CELL = 500
 _SPACE = ord(" ")
 _COMMENT_MARKS = np.frombuffer(b"#/`", np.uint8)

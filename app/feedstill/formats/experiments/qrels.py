@@ -1,8 +1,11 @@
 """Relevance judgments: rows of `topic 0 document grade`, or of `topic document grade`."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from feedstill.formats.experiments.objects import columns_of, flattened, table_of
 from feedstill.formats.experiments.table import Table
@@ -49,14 +52,14 @@ def write_qrels(qrels: QrelsArg, path: PathArg) -> None:
 
 
 def _judgments(table: Table) -> Qrels:
-    qrels: dict[str, dict[str, int]] = {}
-    rows = zip(table.ids["topic"], table.ids["document"], table.numbers["grade"].tolist(), strict=True)
+    grades = table.numbers["grade"]
+    for row in np.flatnonzero((grades != grades.round()) | (abs(grades) > MAX_GRADE))[:1].tolist():
+        raise table.error(row, f"the grade {grades[row]:g} is not a whole number of at most {MAX_GRADE}")
+    qrels: dict[str, dict[str, int]] = defaultdict(dict)
+    rows = zip(table.ids["topic"], table.ids["document"], grades.astype(int).tolist(), strict=True)
     for row, (topic, document, grade) in enumerate(rows):
-        if not grade.is_integer() or abs(grade) > MAX_GRADE:
-            raise table.error(row, f"the grade {grade:g} is not a whole number of at most {MAX_GRADE}")
-        earlier = qrels.setdefault(topic, {}).setdefault(document, int(grade))
-        if earlier != grade:
+        if (earlier := qrels[topic].setdefault(document, grade)) != grade:
             raise table.error(
-                row, f"{document} has the grades {earlier} and {grade:g} for topic {topic}; keep one of them"
+                row, f"{document} has the grades {earlier} and {grade} for topic {topic}; keep one of them"
             )
-    return qrels
+    return dict(qrels)

@@ -1,9 +1,9 @@
 """TREC run files: rows of `topic Q0 document rank score tag`."""
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,7 @@ from feedstill.formats.experiments.table_files import read_table
 from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column, one_column_each
 from feedstill.model.run import Ranking, Run
-from feedstill.support.arrays import Floats, Ints
+from feedstill.support.arrays import Floats, Ints, starts_of
 from feedstill.support.errors import InputError, PathArg
 from feedstill.support.files import replacing
 
@@ -59,7 +59,7 @@ def as_run(run: RunArg, name: str = "run") -> Run:
     if isinstance(run, str | os.PathLike):
         return read_run(run)
     if isinstance(run, Run):
-        run, name = run.rankings, run.name
+        return as_run(run.rankings, run.name)
     if not isinstance(run, Mapping):
         return Run(name, _rankings(table_of(columns_of(run, name), _LAYOUTS, name)))
     return Run(name, {cell_text(topic): _as_ranking(each, topic, name) for topic, each in run.items()})
@@ -124,45 +124,47 @@ def _as_ranking(given: object, topic: object, source: str) -> Ranking:
 
 
 def _rankings(table: Table) -> dict[str, Ranking]:
-    by_topic, documents = _rows_by_topic(table.ids["topic"]), table.ids["document"]
-    ranks, scores = table.numbers.get("rank"), table.numbers.get("score")
+    topics, numbers = _numbered(table.ids["topic"])
+    starts = starts_of(np.bincount(numbers))
+    ranks, scores = table.numbers.get("rank", np.zeros(len(numbers))), table.numbers.get("score")
     if scores is None:
-        scores = -table.numbers["rank"]
-    elif ranks is None and _are_ranks(scores, by_topic.values()):
+        scores = -ranks
+    elif "rank" not in table.numbers and _are_ranks(scores, numbers, starts):
         scores = -scores
+    documents = table.ids["document"]
+    tied = (scores[1:] == scores[:-1]) & (ranks[1:] >= ranks[:-1])
+    if not np.where(
+        numbers[1:] == numbers[:-1], (scores[1:] < scores[:-1]) | tied, numbers[1:] > numbers[:-1]
+    ).all():
+        order = np.lexsort((ranks, -scores, numbers))
+        documents, scores = [documents[row] for row in order.tolist()], scores[order]
     rankings = {}
-    for topic, listed in by_topic.items():
-        rows = listed
-        if not (scores[rows[1:]] < scores[rows[:-1]]).all():
-            rows = rows[np.lexsort((rows if ranks is None else ranks[rows], -scores[rows]))]
-        in_one_piece = (np.diff(rows) == 1).all()
-        ids = documents[rows[0] : rows[-1] + 1] if in_one_piece else [documents[row] for row in rows.tolist()]
-        if len(set(ids)) < len(ids):
-            _report_repeat(table, topic, listed.tolist())
-        rankings[topic] = Ranking(ids, scores[rows])
+    for topic, (start, end) in zip(topics, pairwise(starts.tolist()), strict=True):
+        if len(set(ids := documents[start:end])) < len(ids):
+            _report_repeat(table, topic)
+        rankings[topic] = Ranking(ids, scores[start:end])
     return rankings
 
 
-def _are_ranks(numbers: Floats, topics: Iterable[Ints]) -> bool:
+def _numbered(topics: Sequence[str]) -> tuple[list[str], Ints]:
+    """The distinct topics as they first appear, and each row's number among them."""
+    numbers: dict[str, int] = {}
+    stretches = [
+        (numbers.setdefault(topic, len(numbers)), len(list(rows))) for topic, rows in groupby(topics)
+    ]
+    return list(numbers), np.repeat(*np.array(stretches, np.int32).reshape(-1, 2).T)
+
+
+def _are_ranks(values: Floats, numbers: Ints, starts: Ints) -> bool:
     """MS MARCO's runs give `topic document rank`: 1, 2, 3 down each topic."""
-    return all(np.array_equal(numbers[rows], np.arange(1, len(rows) + 1)) for rows in topics)
+    order = np.argsort(numbers, kind="stable")
+    return np.array_equal(values[order], np.arange(1, len(order) + 1) - starts[numbers[order]])
 
 
-def _rows_by_topic(topics: Sequence[str]) -> dict[str, Ints]:
-    rows: dict[str, list[Ints]] = defaultdict(list)
-    start = 0
-    for topic, stretch in groupby(topics):
-        end = start + len(list(stretch))
-        rows[topic].append(np.arange(start, end))
-        start = end
-    return {topic: np.concatenate(stretches) for topic, stretches in rows.items()}
-
-
-def _report_repeat(table: Table, topic: str, rows: Sequence[int]) -> None:
+def _report_repeat(table: Table, topic: str) -> None:
     first_rows: dict[str, int] = {}
-    for row in rows:
-        document = table.ids["document"][row]
-        if (first := first_rows.setdefault(document, row)) != row:
+    for row, (its_topic, document) in enumerate(zip(table.ids["topic"], table.ids["document"], strict=True)):
+        if its_topic == topic and (first := first_rows.setdefault(document, row)) != row:
             raise table.error(
                 row, f"{document} is listed for topic {topic} on {table.place(first)} too; remove one"
             )

@@ -1,6 +1,7 @@
 """The named columns of a run or of qrels, wherever they came from."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -76,5 +77,5 @@ def not_a_number(name: str, cell: str) -> str:
 
 
 def _number(cell: str) -> float:
-    cell = _YES_NO.get(cell.lower(), cell)
+    cell = _YES_NO.get(cell.lower(), unicodedata.normalize("NFKC", cell))
     return float(cell.replace(",", ".").replace("−", "-")) if NUMBER.fullmatch(cell) else np.nan

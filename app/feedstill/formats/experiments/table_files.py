@@ -27,7 +27,9 @@ def read_table(path: PathArg, layouts: Sequence[str]) -> Table:
     shapes = [layout.split() for layout in layouts]
 
     def fits(cells: list[str]) -> bool:
-        return any(_fits(cells, shape) for shape in shapes) or bool(name_header(cells, layouts))
+        return len(cells) > 1 and (
+            any(_fits(cells, each) for each in shapes) or bool(name_header(cells, layouts))
+        )
 
     head = _head(text)
     separator = choose_separator(head, path, fits)

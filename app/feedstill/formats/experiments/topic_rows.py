@@ -24,7 +24,7 @@ HEADINGS = (
 
 _SEPARATORS = "\t;,|"
 _NUMBERED_LINE = re.compile(r"([A-Za-z_-]{0,8})(\d[\w-]*+(?:\.\d+)*+)(\s*+[:.)]\s*+|\s++|$)(.*)")
-_ID_HEADING = re.compile(r"#|n[ro°º]?\b|n[uú]m|topi|query|.*id$", re.IGNORECASE)
+_ID_HEADING = re.compile(r"#|n[ro°º]?\.?$|n[uú]m|topi|query|.*id$", re.IGNORECASE)
 _ID_PREFIX = re.compile(r"(?:q|t|qid|query|topic)?[_-]?", re.IGNORECASE)
 _ROWS_ABOVE = 5
 
