@@ -9,7 +9,7 @@ import numpy as np
 from feedstill.index.analysis import GAP, Analyzer
 from feedstill.index.chunks import COMPOUNDS, number_chunks
 
-_TRIMMINGS = re.compile(r"^[^\w.]+|(?:['’]s)?[‘’«»。，、]*$")
+_TRIMMINGS = re.compile(r"^[^\w.]+|(?:['’]s)?[‘’«»。，、]{0,3}$")
 
 
 def spellings(texts: Iterable[str], analyzer: Analyzer) -> dict[str, str]:

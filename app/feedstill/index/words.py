@@ -28,7 +28,7 @@ _PLAIN_SIGNS = str.maketrans(
 _WORD = r"""(?x)
       (?: (?<={inside}) (?P<glue>[-_.'&/\u200c]) | (?<![.)\]!?]) (\.)(?={letter}) )?  # or the dot of .NET
       (?: ( (?i:[dl]|qu|un|(?:a|da|de|ne|su)ll) ) '(?={letter}{{2}}) )?        # an elided article
-      (?: ( {letter} (?:\.{letter})++ ) (?!{inside})                        # A.I
+      (?: ( {letter} (?:\.{letter}){{1,9}}+ ) (?!{inside})                  # A.I
         | ( {letter}{{1,2}} & {letter}{{1,2}} ) (?!{letter})                # AT&T
         | ( (?!{mark}) {inside}++
             (?: (?: (?<=\d) (?: \.(?=\d) | ,(?=\d{{3}}(?!\d)) )             # 3.14 and 1,000
