@@ -47,6 +47,7 @@ def assemble(
     (origins,) = workers.run([partial(join, last, parts, dropped, folder)])
     catalog = Catalog.load(folder)
     sampled = np.flatnonzero(catalog.extent_draws)
+    sampled = sampled[catalog.extent_keys[sampled].argsort()]
     detail = Detail.FULL if manifest.full_lucene else Detail.COUNTS
     plan = partial(_plan, last, folder, scratch, detail, workers.count)
     plans = [
@@ -60,6 +61,7 @@ def assemble(
     manifest = replace(
         manifest,
         build=folder.name,
+        shuffled=last is not None,
         feeds=len(origins.feeds),
         entries=len(origins.extents) - ENTRY * len(origins.feeds),
         tokens=int(catalog.extent_lengths.sum()),

@@ -1,4 +1,4 @@
-"""An archive of the Java classes that feedstill uses, already parsed, which halves the time of Java's start."""
+"""An archive of the Java classes that feedstill uses, already parsed, so that Java starts sooner."""
 
 import os
 import subprocess

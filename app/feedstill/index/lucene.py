@@ -28,13 +28,17 @@ class _Hits(msgspec.Struct):
 
 
 class LuceneIndex:
-    """An open index. Safe to share between threads, whose searches run side by side."""
+    """An open index. Safe to share between threads, whose searches run side by side.
 
-    def __init__(self, directory: Path) -> None:
+    Ties go by the documents' order. If an update has `shuffled` them they go by id, at twice the cost.
+    """
+
+    def __init__(self, directory: Path, shuffled: bool = False) -> None:
         self._bridge = partial(bridge, f"cannot read {directory}", DamagedIndexError)
         self._searchers: dict[Scoring, JavaObject] = {}
         with self._bridge():
             self._reader = open_reader(directory)
+            self._order = [_by_score_and_id()] if shuffled else []
 
     def __del__(self) -> None:
         # Java would keep the files mapped, and their disk space taken, after a newer index replaced them.
@@ -55,9 +59,9 @@ class LuceneIndex:
         hits: list[_Hit] = []
         if query:
             with self._bridge():
-                parser, order, caller, json = _search_tools()
+                parser, caller, json = _search_tools()
                 searcher = self._searcher(scoring)
-                arguments = parser.parse(query), java_class("java.lang.Integer")(count), order
+                arguments = parser.parse(query), java_class("java.lang.Integer")(count), *self._order
             with self._bridge(exclusive=False):
                 top = caller.invokeMethod(searcher, "search", *arguments, signature=_INVOKE)
                 hits = msgspec.json.decode(json.writeValueAsString(top), type=_Hits).scoreDocs
@@ -74,8 +78,8 @@ class LuceneIndex:
 
 
 @cache
-def _search_tools() -> tuple[JavaObject, JavaObject, JavaObject, JavaObject]:
-    """A query parser, the order of hits, and two things that threads can use at once (see `bridge`).
+def _search_tools() -> tuple[JavaObject, JavaObject, JavaObject]:
+    """A query parser, and two things that threads can use at once (see `bridge`).
 
     Those are a class that calls methods from a static one, and the only JSON writer that is ever called.
     """
@@ -83,19 +87,19 @@ def _search_tools() -> tuple[JavaObject, JavaObject, JavaObject, JavaObject]:
     caller = java_class("org.apache.commons.lang3.reflect.MethodUtils")
     words = java_class("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
     parser = java_class("org.apache.lucene.queryparser.classic.QueryParser")(FIELD, words)
-    # Ties go by id, as in Anserini. The documents' own order depends on the index's history.
-    sort_field, kinds = (java_class(f"org.apache.lucene.search.SortField{name}") for name in ("", "$Type"))
-    order = java_class("org.apache.lucene.search.Sort")(
-        sort_field.FIELD_SCORE, sort_field("id", kinds.STRING_VAL)
-    )
     json = java_class("com.fasterxml.jackson.databind.ObjectMapper")()
     # Printing the scores would take three times as long as the rest, and exact ones replace them.
     ignored = java_class("com.fasterxml.jackson.annotation.JsonIgnoreProperties$Value").forIgnoredProperties(
         java_class("java.util.Set").of("score", "shardIndex", "fields")
     )
-    for name in ("FieldDoc", "TopFieldDocs"):
+    for name in ("ScoreDoc", "TopDocs", "FieldDoc", "TopFieldDocs"):
         json.configOverride(java_class(f"org.apache.lucene.search.{name}")._class).setIgnorals(ignored)
-    return parser, order, caller, json
+    return parser, caller, json
+
+
+def _by_score_and_id() -> JavaObject:
+    field, kinds = (java_class(f"org.apache.lucene.search.SortField{name}") for name in ("", "$Type"))
+    return java_class("org.apache.lucene.search.Sort")(field.FIELD_SCORE, field("id", kinds.STRING_VAL))
 
 
 def escape(term: str) -> str:

@@ -45,6 +45,8 @@ class FeedManifest(Manifest, frozen=True, kw_only=True):
     tokens: int = 0
     fingerprint: str = ""
     """Of the feeds' ids and texts, whatever order they came in."""
+    shuffled: bool = False
+    """An update has left Lucene's documents out of the order of their ids."""
     build: str = ""
     """The folder of the record, and of all that is made from it."""
     sources: str = ""

@@ -76,7 +76,10 @@ class Index(Snapshot):
     def _open_lucene(self) -> dict[str, tuple[LuceneIndex, Ints]]:
         """Each index, with our number for each of its documents."""
         return {
-            name: (LuceneIndex(self.folder / name), load_array(self.folder / f"{name}.npy"))
+            name: (
+                LuceneIndex(self.folder / name, self.manifest.shuffled),
+                load_array(self.folder / f"{name}.npy"),
+            )
             for name in (LUCENE_FEEDS, LUCENE_ENTRIES)
         }
 

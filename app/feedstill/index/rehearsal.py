@@ -1,6 +1,7 @@
-"""Uses Java in each way that a build or a search does, in a given folder, so that its classes can be listed."""
+"""Uses Java in each way that a build or a search does, so that its classes can be listed."""
 
 import sys
+from itertools import product
 from pathlib import Path
 
 from feedstill.index.filters import Filters
@@ -18,8 +19,8 @@ def rehearse(folder: Path) -> None:
     write_index(folder / "new", ids, (f"heron|2 river {id}" for id in ids), Detail.COUNTS)
     prune_index(folder / "pruned", folder / "new", [0])
     join_indexes(folder / "joined", [folder / "pruned", folder / "new"])
-    index = LuceneIndex(folder / "joined")
-    for scoring in (Scoring("lucene-bm25"), Scoring("lucene-dirichlet")):
+    for shuffled, scoring in product((False, True), (Scoring("lucene-bm25"), Scoring("lucene-dirichlet"))):
+        index = LuceneIndex(folder / "joined", shuffled)
         for weights in ({"heron": 1.0}, {"heron": 0.5, "river": 0.3, "7": 0.2}):
             index.search(weights, scoring, 10)
 
