@@ -8,8 +8,9 @@ import pytest
 
 from feedstill import FeedstillError
 from feedstill.filtering import Document, Past, TrackedTopic, TrackerSettings, Verdicts, evaluate_tracking
-from feedstill.filtering.calibration import posterior, threshold
+from feedstill.filtering.calibration import bar, odds
 from feedstill.filtering.language_model import LanguageModel, fit_topic
+from feedstill.filtering.profiles import Weighting
 from feedstill.filtering.training import TrainingSet
 
 
@@ -24,8 +25,8 @@ def test_em_moves_common_words_to_the_general_model():
 def test_the_score_is_the_log_likelihood_ratio_per_word():
     past = Past([Document("1", "cat dog"), Document("2", "dog dog")])
     topic = TrackedTopic("t", examples=(Document("p", "cat"),), negatives=(Document("n", "dog"),))
-    model = LanguageModel(past, TrackerSettings(topic_weight=0.5, mine=False))
-    _, scores = model.learn(TrainingSet(topic, past))
+    model = LanguageModel(past, Weighting(past), TrackerSettings(topic_weight=0.5, mine=False))
+    _, scores = model.learn(TrainingSet(topic, past, Weighting(past)))
     # Half a count is added for cat, dog and the unknown word.
     cat, dog = 1.5 / 5.5, 3.5 / 5.5
     for_cat, for_dog = log((0.5 + 0.5 * cat) / (0.5 * cat)), log((0.5 * dog) / (0.5 + 0.5 * dog))
@@ -35,21 +36,21 @@ def test_the_score_is_the_log_likelihood_ratio_per_word():
 def test_the_threshold_lets_the_rate_through_and_no_more():
     scores = np.arange(99.0, 0, -1)
     # Above 95, (1 + 4) / 100 is 5%. On-topic documents are not false alarms: (1 + 3) / 90 is under it.
-    assert threshold(scores, np.ones(99), 0.05) == 95
-    assert threshold(scores, np.ones(99), 0.01) == 99
-    assert threshold(scores, (scores < 90).astype(float), 0.05) == 86
+    assert bar(scores, np.ones(99), 0.05) == 95
+    assert bar(scores, np.ones(99), 0.01) == 99
+    assert bar(scores, (scores < 90).astype(float), 0.05) == 86
 
 
 def test_the_prior_multiplies_the_odds():
-    even, rare = (posterior(np.array([0.0, 3.0, 20.0]), prior) for prior in (0.5, 0.1))
-    assert rare / (1 - rare) == pytest.approx(even / (1 - even) / 9)
+    even, rare = (odds(np.array([1.0, 3.0, 20.0]), prior) for prior in (0.5, 0.1))
+    assert rare == pytest.approx(even / 9)
     assert (np.diff(even) > 0).all()
 
 
 def verdicts():
     scores = np.array([[5, 4, 3, 2, 1], [3, 6, 0, 0, 0], [1, 1, 1, 1, 1]], float).T
-    ids, priors = ["d1", "d2", "d 3", "d4", "d5"], np.full(scores.shape, 0.01)
-    return Verdicts(["01", "b", "unjudged"], ids, scores, scores > 3.5, priors)
+    ids, probabilities = ["d1", "d2", "d 3", "d4", "d5"], np.full(scores.shape, 0.01)
+    return Verdicts(["01", "b", "unjudged"], ids, scores, scores > 3.5, probabilities)
 
 
 def test_measures():

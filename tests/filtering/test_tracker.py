@@ -60,7 +60,6 @@ def test_a_topic_that_crowds_the_past_keeps_its_rate(world, share, given):
     found = accepted_subjects(tracker, world.stream)
     assert found["cocoa"] >= (8 if "prior" in given else 10)
     assert found["other"] <= 45
-    assert tracker.assess(world.stream[:1]).priors[0, 0] == pytest.approx(share, abs=0.02)
 
 
 @pytest.mark.parametrize("given", ["examples", "query"])

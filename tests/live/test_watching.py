@@ -5,9 +5,7 @@ import feedparser
 import pytest
 from tests.live.site import rss
 
-from feedstill import AnalyzerSettings, FeedstillError, add_fetches
-from feedstill.filtering import TrackedTopic
-from feedstill.index.analysis import get_analyzer
+from feedstill import FeedstillError, add_fetches
 from feedstill.live import (
     add_watch,
     alerts_feed,
@@ -20,7 +18,6 @@ from feedstill.live import (
     run_watches,
     watching,
 )
-from feedstill.live.likeness import Likeness, Wording
 from feedstill.model.feed import Entry, Fetch
 
 BAKING = ["starter", "flour", "crust", "oven", "dough", "crumb", "loaf", "hydration", "levain", "proofing"]
@@ -97,14 +94,6 @@ def test_stray_words_of_the_query_in_a_long_entry_are_no_match(index):
         Entry("starts", title="Models", text=essay("").text),
     )
     assert titles(run_watches(index)) == ["Together", "Frequent"]
-
-
-def test_a_word_in_passing_is_evident_only_where_there_is_no_rate_to_keep():
-    analyzer, filler = get_analyzer(AnalyzerSettings()), " ".join(other(n).text for n in range(20))
-    likeness = Likeness(TrackedTopic("t", "data"), analyzer)
-    texts = Wording([f"Data {filler}", f"{filler} data"], analyzer)
-    assert (likeness.scores(texts) >= 1).tolist() == [True, False]
-    assert (likeness.scores(texts, in_passing=True) >= 1).tolist() == [True, True]
 
 
 def test_only_what_arrives_after_a_watch_is_added_is_news(index):

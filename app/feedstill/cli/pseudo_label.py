@@ -114,7 +114,7 @@ def _rank(args: argparse.Namespace) -> Ranking:
         args.system,
         analyzer=options.analyzer_settings(args),
         wiki=args.wiki,
-        on_skip=lambda skipped: notice(f"skipped {skipped}"),
+        on_skip=lambda skipped: notice(str(skipped)),
     )
 
 

@@ -1,14 +1,15 @@
 """`feedstill topic`: makes, edits and shows a saved topic."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 from textwrap import shorten
 
 import msgspec
+from msgspec.structs import replace
 
 from feedstill import filtering
 from feedstill.cli import options, tracking_options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, print_json, print_table, say
 from feedstill.support.errors import FeedstillError, InputError
 
@@ -39,6 +40,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for option, (metavar, summary) in _EDITS.items():
         edits.add_argument(option, nargs="+", action="extend", default=[], metavar=metavar, help=summary)
     tracking_options.add_settings(parser)
+
+
+def files(args: argparse.Namespace) -> Files:
+    """The topic's file is edited on purpose."""
+    return Files()
 
 
 def run(args: argparse.Namespace) -> None:
@@ -98,7 +104,7 @@ def _edited(
     args: argparse.Namespace,
 ) -> filtering.TrackedTopic:
     if args.query is not None:
-        topic = msgspec.structs.replace(topic, query=args.query)
+        topic = replace(topic, query=args.query)
     for id in args.drop_example:
         topic = topic.without_example(id)
     for names, relevant in ((args.add_example, True), (args.add_negative, False)):
@@ -131,7 +137,7 @@ def _show_topic(topic: filtering.TrackedTopic, terms: list[tuple[str, float]]) -
 def _show_verdict(decision: filtering.Decision, reasons: list[tuple[str, float]], threshold: float) -> None:
     verdict = "accepted" if decision.accept else "rejected"
     say(
-        f"{decision.id} is {verdict}: score {decision.score:.2f} against a threshold of {threshold:.2f}, "
+        f"{decision.id} is {verdict}: score {decision.score:.2f} against a bar of {threshold:.2f}, "
         f"probability {decision.probability:.2f}"
     )
     print_table(("term", "adds"), ((word, f"{share:.2f}") for word, share in reasons))

@@ -5,14 +5,16 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from pathlib import Path
 from typing import BinaryIO, get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from feedstill import filtering
 from feedstill.cli import tracking_options
+from feedstill.cli.outputs import Files, check_outputs
 from feedstill.cli.terminal import notice, print_json, print_table, say
 from feedstill.filtering.settings import ModelName
 from feedstill.support.errors import FeedstillError, InputError
@@ -49,6 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     topics.add_argument(
         "--query", action="append", default=[], metavar="TEXT", help="a topic from a query alone"
     )
+    topics.add_argument("--topics", type=Path, metavar="FILE", help="a topic from each query of a topic file")
     topics.add_argument("--topic", type=Path, nargs="+", default=[], metavar="FILE", help="saved topics")
     topics.add_argument("--adapt", action="store_true", help="learn from the stream's clearest matches")
     topics.add_argument(
@@ -70,9 +73,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     measuring.add_argument("--json", action="store_true", help="print the measures as JSON")
 
 
+def files(args: argparse.Namespace) -> Files:
+    return Files(writes=[None if args.output == _STANDARD_STREAM else args.output, args.det])
+
+
 def run(args: argparse.Namespace) -> None:
     from feedstill.filtering.reading import as_they_arrive, in_batches, read_judge
     from feedstill.formats.experiments.qrels import read_qrels
+    from feedstill.formats.experiments.topics import read_topics
 
     _check(args)
     settings = replace(tracking_options.tracker_settings(args), adapt=args.adapt)
@@ -81,8 +89,19 @@ def run(args: argparse.Namespace) -> None:
     topics = [
         *(filtering.read_examples(args.examples, past) if args.examples else ()),
         *(filtering.TrackedTopic(query, query) for query in args.query),
+        *(
+            filtering.TrackedTopic(each.id, each.title)
+            for each in (read_topics(args.topics) if args.topics else ())
+        ),
         *map(filtering.load_topic, args.topic),
     ]
+    if args.save:
+        # A saved topic that is tracked and saved again is being edited on purpose.
+        saved = [args.save / _file_name(topic.id) for topic in topics]
+        check_outputs(
+            argparse.Namespace(**vars(args) | {"topic": [], "save": None}),
+            Files([*files(args).writes, *saved]),
+        )
     judge = read_judge(args.feedback, [topic.id for topic in topics]) if args.feedback else None
     models = dict.fromkeys([args.model, *(get_args(ModelName) if args.baselines else ())])
     trackers = {model: filtering.Tracker(past, topics, replace(settings, model=model)) for model in models}
@@ -113,8 +132,10 @@ def _file_name(topic_id: str) -> str:
 
 
 def _check(args: argparse.Namespace) -> None:
-    if not (args.examples or args.query or args.topic):
-        raise FeedstillError("say what to track with --examples FILE, --query TEXT or --topic FILE")
+    if not (args.examples or args.query or args.topics or args.topic):
+        raise FeedstillError(
+            "say what to track with --examples FILE, --query TEXT, --topics FILE or --topic FILE"
+        )
     for option in ("baselines", "details", "det"):
         if getattr(args, option) and not args.qrels:
             raise FeedstillError(f"--{option} needs judgments; add --qrels FILE")

@@ -40,7 +40,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         type=options.number,
         default=defaults.false_alarm,
         metavar="RATE",
-        help="the share of off-topic documents to accept (default: %(default)s)",
+        help="the greatest share of off-topic documents to accept (default: %(default)s)",
     )
     group.add_argument(
         "--prior",
@@ -48,8 +48,17 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="the share of documents that are on a topic, if you know it (default: estimated)",
     )
+    group.add_argument(
+        "--threshold",
+        type=options.number,
+        default=defaults.threshold,
+        metavar="PROBABILITY",
+        help="accept only documents that are at least so likely to be on the topic (default: %(default)g)",
+    )
     group.add_argument("--model", choices=get_args(ModelName), default=defaults.model, help="how to score")
     group.add_argument("--no-mining", action="store_true", help="don't learn from the past's best matches")
+    group.add_argument("--no-names", action="store_true", help="give proper names no weight of their own")
+    group.add_argument("--no-feed-prior", action="store_true", help="ignore each feed's record on a topic")
     group.add_argument(
         "--pairs", choices=get_args(Pairs), default="none", help="pairs of words to use too (default: none)"
     )
@@ -78,11 +87,14 @@ def tracker_settings(args: argparse.Namespace) -> TrackerSettings:
         mine=not args.no_mining,
         topic_weight=args.topic_weight,
         em_steps=args.em_steps,
+        threshold=args.threshold,
+        names=not args.no_names,
+        feed_prior=not args.no_feed_prior,
     )
 
 
 def read_documents(paths: Sequence[Path]) -> Iterator[filtering.Document]:
-    return filtering.read_documents(paths, lambda skipped: notice(f"skipped {skipped}"))
+    return filtering.read_documents(paths, lambda skipped: notice(str(skipped)))
 
 
 def read_past(args: argparse.Namespace) -> filtering.Past:
@@ -93,8 +105,11 @@ def read_past(args: argparse.Namespace) -> filtering.Past:
 
         index = Index(args.past[0])
         analyzer = options.analyzer_settings(args, index.path)
-        documents = (filtering.document_of(entry) for entry in index.entries())
-        past = filtering.Past(documents, analyzer or index.analyzer.settings, args.pairs)
+        if analyzer is None or analyzer == index.analyzer.settings:
+            past: filtering.Past = filtering.IndexedPast(index, index.entry_numbers(), args.pairs)
+        else:
+            documents = (filtering.document_of(entry, entry.feed_id) for entry in index.entries())
+            past = filtering.Past(documents, analyzer, args.pairs)
     else:
         analyzer = options.analyzer_settings(args)
         past = filtering.Past(read_documents(args.past), analyzer or AnalyzerSettings(), args.pairs)

@@ -1,6 +1,7 @@
 from .calibration import SmallPastError as SmallPastError
 from .evaluation import TrackingEvaluation as TrackingEvaluation
 from .evaluation import evaluate_tracking as evaluate_tracking
+from .indexed_past import IndexedPast as IndexedPast
 from .past import Past as Past
 from .plots import plot_det as plot_det
 from .plots import plot_sweep as plot_sweep

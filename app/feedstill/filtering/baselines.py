@@ -3,44 +3,44 @@
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from feedstill.filtering.counting import Matrix, divide_rows, with_values
-from feedstill.filtering.past import Bags
-from feedstill.filtering.training import Model, TrainingSet
+from feedstill.filtering.counting import Bags, Matrix, Vectors, divide_rows, with_values
+from feedstill.filtering.models import Model, best_found, steered
+from feedstill.filtering.profiles import Profile
+from feedstill.filtering.training import TrainingSet
+from feedstill.index.analysis import GAP
 from feedstill.support.arrays import Floats
 
 
 class Cosine(Model):
-    def vectors(self, bags: Bags) -> Matrix:
+    def vectors(self, bags: Bags) -> Vectors:
         counts = bags.counts
-        values = (1 + np.log(counts.data)) * (1 + self.past.idf[bags.columns][counts.indices])
+        values = (1 + np.log(counts.data)) * (1 + self.past.idf(bags.terms)[counts.indices])
         squares = with_values(counts, values**2) @ np.ones(counts.shape[1], np.float32)
-        return divide_rows(with_values(counts, values), np.sqrt(squares))
+        return Vectors(bags, divide_rows(with_values(counts, values), np.sqrt(squares)))
 
-    def learn(self, training: TrainingSet) -> tuple[Floats, Floats]:
-        weights = training.steer(self._fit(training))
-        return weights, self.score_past(weights)
+    def learn(self, training: TrainingSet) -> tuple[Profile, Floats]:
+        past, own = self.past_vectors.rows, self.vectors(training.bags).rows
+        columns = self.past.bags.columns(training.bags.terms)[own.indices]
+        own = csr_array((own.data * (columns != GAP), columns, own.indptr), (own.shape[0], past.shape[1]))
+        found = np.zeros(len(self.past), np.float32)
+        if not training.positive.any():
+            found[best_found(training)] = 1
+        positive = np.append(training.positive, found)
+        negative = np.append(training.negative, training.unlabelled * (1 - found))
+        weights = self._fit(vstack([own, past], format="csr"), positive, negative)
+        profile = steered(self.past.bags.named(weights), training)
+        return profile, profile.scores(self.past_vectors)
 
-    def _fit(self, training: TrainingSet) -> Floats:
-        return training.spread(training.positive @ self.vectors(training.bags))
+    def _fit(self, rows: Matrix, positive: Floats, negative: Floats) -> Floats:
+        return positive @ rows
 
 
 class Logistic(Cosine):
-    def _fit(self, training: TrainingSet) -> Floats:
+    def _fit(self, rows: Matrix, positive: Floats, negative: Floats) -> Floats:
         """The past serves as negatives, with the same total weight as the positives."""
         from sklearn.linear_model import LogisticRegression
 
-        if not training.support.any():
-            return np.zeros(training.width, np.float32)
-        own, past = self.vectors(training.bags), self.past_vectors[training.unlabelled]
-        parts = [(own, training.places[own.indices].astype(np.int32)), (past, past.indices)]
-        rows = vstack(
-            [
-                csr_array((part.data, places, part.indptr), (part.shape[0], training.width))
-                for part, places in parts
-            ]
-        )
-        positive = np.append(training.positive, np.zeros(past.shape[0]))
-        negative = np.append(training.negative, np.ones(past.shape[0]))
+        if not (positive.any() and negative.any()):
+            return super()._fit(rows, positive, negative)
         balanced = (positive / positive.sum() + negative / negative.sum()) * len(positive) / 2
-        fitted = LogisticRegression().fit(rows, positive > 0, sample_weight=balanced)
-        return np.asarray(fitted.coef_[0], np.float32)
+        return np.asarray(LogisticRegression().fit(rows, positive > 0, sample_weight=balanced).coef_[0])

@@ -1,31 +1,32 @@
-"""Turns a topic's raw scores into standard scores, probabilities and decisions, going by the past.
+"""The third step: a topic's raw scores become probabilities, and its false-alarm rate becomes a bar.
 
-The past is unlabelled and holds on-topic documents too. Taking them for false alarms would set the threshold
-far too high, so each document counts by the chance that it is off topic.
+A score is measured in multiples of the usual off-topic one, and the likelihood ratio grows as its square.
+The past is unlabelled and holds on-topic documents too, so the usual score, the topic's share and each
+document's probability are found in turns.
 """
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from feedstill.support.arrays import Bools, Floats
+from feedstill.filtering.past import IMAGINED, NO_FEED
+from feedstill.filtering.settings import TrackerSettings
+from feedstill.support.arrays import Bools, Floats, Ints
 from feedstill.support.errors import FeedstillError
 
-USUAL_PRIOR = 0.01
-
-# The log likelihood ratio of a standard score z is _SLOPE * (asinh(z) - _EVEN), as fitted on news stories.
-_SLOPE = 2.4
-_EVEN = 0.7
-# The best of a past with nothing on the topic stand out too, but they stay far below the examples.
-_LIKENESS_POWER = 3.0
-_EVEN_LIKENESS = 0.55
-_LEAST_WEIGHT = 0.5
-"""Some of the top scorers are off topic however sure we are, so all have a part in the deviation."""
-_SURENESS = 2.0
-"""A stated prior says how many are on the topic, which leaves less doubt about which."""
-_ROUNDS = 4
-_HIGHEST_SCORE = 100
+_RATIO_AT_USUAL = 0.33
+_NOISE = 0.016
+"""Of the past's ten best scores. Lower ones mean nothing, though most short texts score 0."""
+_LEAST_NOISE = 0.008
+"""Of a plain match's score, for a past that has none."""
+_LEAST_PRIOR = 0.005
+_ROUNDS = 5
+_LEAST_DOUBT = 0.05
+"""Smaller doubts are dropped: over a common topic's many documents they would use up the rate."""
+_FEED_RECORD = 20
+"""With so many entries, a feed's own record counts as much as the whole past's."""
 
 
 class SmallPastError(FeedstillError):
@@ -43,73 +44,70 @@ def check_past(topic: str, size: int, false_alarm: float) -> None:
         )
 
 
-def standard_scores(scores: Floats, reference: Bools) -> Floats:
-    return (scores - scores[reference].mean()) / (scores[reference].std() or 1)
+def odds(scores: Floats, prior: float) -> Floats:
+    """That documents with these calibrated scores are on the topic."""
+    return np.asarray(_RATIO_AT_USUAL * prior / (1 - prior) * np.maximum(scores, 0) ** 2)
 
 
-def posterior(standard: Floats, prior: Floats | float) -> Floats:
-    """The probability that a document of this standard score is on the topic."""
-    return _logistic(_evidence(standard) + _log_odds(prior))
+def bar(scores: Floats, off_topic: Floats, false_alarm: float) -> float:
+    """The score above which (1 + off-topic documents that score as high) / (all of them + 1) <= the rate.
 
-
-def threshold(scores: Floats, off_topic: Floats, false_alarm: float) -> float:
-    """The bar above which (1 + off-topic documents that score as high) / (all of them + 1) <= the rate.
-
-    `scores` descend, and each counts as much as `off_topic` says.
+    Each document counts as much as `off_topic` says, and their sum is rounded.
     """
-    counts = np.cumsum(off_topic)
-    allowed = max(false_alarm * (counts[-1] + 1) - 1, 0)
-    return float(scores[min(int(np.searchsorted(counts, allowed + 1e-9)), len(scores) - 1)])
+    order = np.argsort(-scores)
+    counts = np.cumsum(off_topic[order])
+    allowed = math.floor(max(false_alarm * (off_topic.sum() + 1) - 1, 0) + 1e-9)
+    place = np.searchsorted(counts, allowed + 0.5)
+    return float(scores[order[place:]].max(initial=1))
 
 
 @dataclass(frozen=True)
-class Scale:
-    """The mean and the deviation of a topic's off-topic scores."""
+class Calibration:
+    noise: float
+    usual: float
+    prior: float
+    boosts: Floats
+    """By feed number: what its record multiplies a score by."""
+    bar: float
 
-    mean: float
-    deviation: float
-    threshold: float
-    """A document whose standard score is above this is accepted."""
-
-    def standardise(self, raw: Floats) -> Floats:
-        return (raw.astype(np.float64) - self.mean) / self.deviation
+    def scores(self, raw: Floats, feeds: Ints) -> Floats:
+        return (raw.astype(np.float64) + self.noise) / self.usual * self.boosts[feeds]
 
     @classmethod
-    def fit(cls, past: Floats, best_example: float, false_alarm: float, prior: float | None) -> Scale:
-        """From the past's raw scores. Which of them are off topic and how those score are found in turns."""
-        scores = np.sort(past)[::-1].astype(np.float64)
-        middle = scores[len(scores) // 2]
-        lead = max(best_example - middle, 1e-9)
-        likeness = _LIKENESS_POWER * np.log(np.maximum((scores - middle) / lead / _EVEN_LIKENESS, 1e-9))
-        off_topic: Floats = np.ones(len(scores))
+    def fit(
+        cls, raw: Floats, clear: Bools, best: float, feeds: Ints, feed_count: int, settings: TrackerSettings
+    ) -> Self:
+        """From the past's raw scores and feeds. `best` is a plain match's score, and `clear` are near it."""
+        raw = raw.astype(np.float64)
+        noise = _NOISE * np.sort(raw)[-10:].clip(0).sum() / 10 + _LEAST_NOISE * best
+        above, off_topic = np.maximum(raw, 0), np.where(clear, 0.0, 1.0)
         for _ in range(_ROUNDS):
-            weights = np.maximum(off_topic, _LEAST_WEIGHT) if prior is None else off_topic
-            mean = np.average(scores, weights=weights)
-            variance = np.average((scores - mean) ** 2, weights=weights)
-            # The floor gives a scale to a topic whose words the past lacks.
-            deviation = math.hypot(math.sqrt(variance), lead / _HIGHEST_SCORE)
-            standard = (scores - mean) / deviation
-            if prior is None:
-                off_topic = 1 - _logistic(_evidence(standard) + likeness + _log_odds(USUAL_PRIOR))
-            else:
-                off_topic = 1 - _with_mean(_SURENESS * _evidence(standard), prior)
-        return cls(float(mean), deviation, threshold(standard, off_topic, false_alarm))
+            others = off_topic.sum()
+            # The imagined documents have one on the topic, and a little of its wording.
+            share = (len(raw) - others + 1) / (len(raw) + IMAGINED)
+            prior = settings.prior or share + _LEAST_PRIOR * (1 - share)
+            usual = noise + (off_topic @ above + 2 * best) / (others + IMAGINED)
+            scores = (raw + noise) / usual
+            off_topic = 1 / (1 + odds(scores, prior))
+
+        boosts = np.ones(feed_count)
+        if settings.feed_prior and feeds.any():
+            on_topic, sizes = (
+                np.bincount(feeds, 1 - off_topic, feed_count),
+                np.bincount(feeds, None, feed_count),
+            )
+            boosts = _boosts(on_topic, sizes, prior)
+            boosts[NO_FEED] = 1
+            # A document is no part of its own feed's record. The bar must also hold for feeds with none.
+            own = _boosts(on_topic[feeds] - (1 - off_topic), sizes[feeds] - 1, prior)
+            scores *= np.where(feeds == NO_FEED, 1, np.maximum(own, 1))
+        off_topic[off_topic < _LEAST_DOUBT] = 0
+        return cls(
+            noise, usual, prior, boosts.astype(np.float32), bar(scores, off_topic, settings.false_alarm)
+        )
 
 
-def _with_mean(log_odds: Floats, mean: float) -> Floats:
-    """The probabilities, with all odds scaled so that they have this mean."""
-    from scipy.optimize import brentq
-
-    return _logistic(log_odds + brentq(lambda shift: _logistic(log_odds + shift).mean() - mean, -60, 60))
-
-
-def _evidence(standard: Floats) -> Floats:
-    return np.asarray(_SLOPE * (np.arcsinh(standard) - _EVEN))
-
-
-def _log_odds(probability: Floats | float) -> Floats:
-    return np.asarray(np.log(probability / (1 - probability)))
-
-
-def _logistic(log_odds: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-log_odds)))
+def _boosts(on_topic: Floats, sizes: Ints, prior: float) -> Floats:
+    """Any feed may turn to any topic, so half of the prior is the same for all."""
+    record = (on_topic + _FEED_RECORD * prior) / (sizes + _FEED_RECORD)
+    return np.asarray(np.sqrt((1 + record / prior) / 2))

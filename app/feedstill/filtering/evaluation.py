@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from feedstill.filtering.calibration import posterior
 from feedstill.filtering.tracker import Verdicts
 from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column_each
@@ -69,7 +68,7 @@ def evaluate_tracking(batches: Sequence[Verdicts], qrels: Qrels) -> TrackingEval
     scores = np.concatenate([batch.scores[:, measurable] for batch in batches])
     accepted = np.concatenate([batch.accepted[:, measurable] for batch in batches])
     ids = [topic for topic, kept in zip(batches[0].topics, measurable, strict=True) if kept]
-    probabilities = posterior(scores, np.concatenate([batch.priors[:, measurable] for batch in batches]))
+    probabilities = np.concatenate([batch.probabilities[:, measurable] for batch in batches])
     det = det_curve(scores, relevant)
     return TrackingEvaluation(
         _measures(accepted, relevant, det),

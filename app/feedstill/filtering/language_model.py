@@ -1,18 +1,15 @@
 """The likelihood ratio of a topic mixture to a negative one (Schwartz, LM Approaches to Filtering, 2002)."""
 
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
 
-from feedstill.filtering.calibration import standard_scores
-from feedstill.filtering.counting import Matrix, divide_rows
-from feedstill.filtering.past import Bags
-from feedstill.filtering.training import Model, TrainingSet
+from feedstill.filtering.counting import Bags, Vectors, Weights, divide_rows, with_values
+from feedstill.filtering.models import Model, best_found, steered
+from feedstill.filtering.profiles import Profile
+from feedstill.filtering.training import TRUST_IN_FOUND, TrainingSet
 from feedstill.support.arrays import Floats
-
-_MINED = 10
-_TRUST = 0.25
-_MINING_SCORE = 3.0
 
 
 def fit_topic(counts: Floats, general: Floats, topic_weight: float, steps: int) -> Floats:
@@ -25,35 +22,29 @@ def fit_topic(counts: Floats, general: Floats, topic_weight: float, steps: int) 
 
 
 class LanguageModel(Model):
-    def vectors(self, bags: Bags) -> Matrix:
+    def vectors(self, bags: Bags) -> Vectors:
         """Relative frequencies, which make the score a log ratio per word."""
-        return divide_rows(bags.counts, np.maximum(bags.counts @ bags.is_word.astype(np.float32), 1))
+        lengths = np.maximum(bags.counts @ bags.is_word.astype(np.float32), 1)
+        return Vectors(bags, divide_rows(bags.counts, lengths))
 
-    def learn(self, training: TrainingSet) -> tuple[Floats, Floats]:
-        counts, is_word = training.bags.counts, training.bags.is_word
-        general = training.widened(self._general)
-        positive = training.spread(training.positive @ counts * is_word)
-        against = self._log_ratios(training.spread(training.negative @ counts * is_word), general)
-        weights = training.steer(self._log_ratios(positive, general) - against)
-        scores = self.score_past(weights)
-        if self.settings.mine:
-            standard = np.where(training.unlabelled, standard_scores(scores, training.reference), 0)
-            best = np.argsort(-standard, kind="stable")[:_MINED]
-            mined = self.past.bags.counts[best[standard[best] > _MINING_SCORE]]
-            positive[: mined.shape[1]] += _TRUST * mined.sum(axis=0) * self.past.bags.is_word
-            weights = training.steer(self._log_ratios(positive, general) - against)
-            scores = self.score_past(weights)
-        return weights, scores
+    def learn(self, training: TrainingSet) -> tuple[Profile, Floats]:
+        past, bags = self.past, training.bags
+        counts = with_values(bags.counts, bags.counts.data * training.words.data)
+        positive = Counter(bags.named(training.positive @ counts * training.emphasis))
+        if self.settings.mine or not positive:
+            rows = best_found(training)
+            found = with_values(words := past.words[rows], words.data * past.bags.counts[rows].data)
+            positive.update(past.bags.named(2 * TRUST_IN_FOUND * found.sum(axis=0)))
+        weights = Counter(self._log_ratios(positive))
+        weights.subtract(self._log_ratios(bags.named(training.negative @ counts * training.emphasis)))
+        profile = steered(dict(weights), training)
+        return profile, profile.scores(self.past_vectors)
 
-    def _log_ratios(self, counts: Floats, general: Floats) -> Floats:
+    def _log_ratios(self, counts: Weights) -> dict[str, float]:
         """ln(mixture / general) without ln(1 - lambda), which is the same for every word."""
-        seen = np.flatnonzero(counts)
-        general = general[seen]
-        weight = self.settings.topic_weight
-        topic = fit_topic(counts[seen].astype(np.float64), general, weight, self.settings.em_steps)
-        ratios = np.zeros_like(counts)
-        ratios[seen] = np.log1p(weight * topic / ((1 - weight) * general))
-        return ratios
+        general, weight = self._general[self.past.bags.columns(counts)], self.settings.topic_weight
+        topic = fit_topic(np.fromiter(counts.values(), np.float64), general, weight, self.settings.em_steps)
+        return dict(zip(counts, np.log1p(weight * topic / ((1 - weight) * general)).tolist(), strict=True))
 
     @cached_property
     def _general(self) -> Floats:

@@ -26,13 +26,14 @@ _WAITING_DOCUMENTS = 1024
 def read_documents(inputs: Iterable[PathArg], on_skip: Callable[[Skipped], object]) -> Iterator[Document]:
     """One document for each entry of the files and folders, in their order. "-" is standard input."""
     for fetch in read_fetches(inputs, on_skip):
-        yield from map(document_of, fetch.entries)
+        feed = "" if fetch.holds_documents and not fetch.is_group else fetch.feed_id
+        yield from (document_of(entry, feed) for entry in fetch.entries)
 
 
-def document_of(entry: Entry) -> Document:
+def document_of(entry: Entry, feed: str = "") -> Document:
     """Its id is the entry's guid or, failing that, its link or a digest of its text."""
     text = entry.contents
-    return Document(entry.guid or entry.link or xxh3_64_hexdigest(text.encode()), text)
+    return Document(entry.guid or entry.link or xxh3_64_hexdigest(text.encode()), text, feed)
 
 
 def read_examples(path: PathArg, past: Past) -> list[TrackedTopic]:

@@ -13,16 +13,18 @@ from feedstill.support.files import replacing
 VERSION = 1
 
 
-class Document(Struct, frozen=True, gc=False):
+class Document(Struct, frozen=True, gc=False, omit_defaults=True):
     id: str
     text: str
+    feed: str = ""
+    """The id of its feed, if it has one."""
 
 
 class Decision(Struct, frozen=True, gc=False):
     topic: str
     id: str
     score: float
-    """Standard deviations above the past's mean score, and so comparable across topics."""
+    """In multiples of the usual off-topic score, and so comparable across topics."""
     probability: float
     """That the document is on the topic."""
     accept: bool

@@ -1,138 +1,140 @@
-"""What every model learns from, and what it gives back."""
+"""The first step: the texts that a model learns from. They are the user's, and those that the past has."""
 
-from abc import ABC, abstractmethod
+import re
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import compress
 
 import numpy as np
-from scipy.sparse import csc_array
 
-from feedstill.filtering.counting import Matrix, with_values
-from feedstill.filtering.past import UNKNOWN, Bags, Past
-from feedstill.filtering.settings import TrackerSettings
+from feedstill.filtering.counting import Vectors, with_values
+from feedstill.filtering.languages import foreign_stopwords
+from feedstill.filtering.past import NO_FEED, Past
+from feedstill.filtering.profiles import Profile, Weighting
+from feedstill.filtering.queries import Query
 from feedstill.filtering.topic import TrackedTopic
 from feedstill.support.arrays import Bools, Floats
 from feedstill.support.errors import FeedstillError
 
-_TRUST_IN_FOUND = 0.25
-_NEGATIVES_PER_EXAMPLE = 3
-_PSEUDO_EXAMPLES = 10
-_SHARE_OF_BEST = 0.6
+TRUST_IN_FOUND = 0.125
+"""How much a document counts that only its own words put on the topic, beside an example."""
+_SHARPNESS = 1.35
+_FOUND_DEVIATIONS = 5
+_MENTIONS_PER_WORD = 0.01
+"""How often a text on a topic names it."""
+_PASSING_INTEREST = 0.05
+_CLEAR_INTEREST = 0.3
+_NEGATIVE_WEIGHT = 0.5
+
+_WORD_PAIRS = re.compile(r"(\w+)[,;]? (?=(\w+))")
+
+
+class WordlessError(FeedstillError):
+    """Nothing in the topic could tell one text from another."""
 
 
 class TrainingSet:
-    """A topic's texts, counted.
-
-    A vector of weights has a place for each term of the past, and then one for each of `novel_terms`.
-    """
-
-    def __init__(self, topic: TrackedTopic, past: Past, found: Sequence[str] = ()) -> None:
-        """`found` are texts that the tracker itself takes to be on the topic, and so trusts less."""
-        texts = [*(document.text for document in (*topic.examples, *topic.negatives)), *found]
-        named = [topic.query, *(" ".join(words) for words in (topic.added_terms, topic.dropped_terms))]
-        self.bags = bags = past.count([*texts, *named])
-        sizes = [len(topic.examples), len(topic.negatives), len(found), len(named)]
-        self.positive: Floats = np.repeat(np.array([1, 0, _TRUST_IN_FOUND, 0], np.float32), sizes)
+    def __init__(
+        self,
+        topic: TrackedTopic,
+        past: Past,
+        weighting: Weighting,
+        *,
+        names: bool = True,
+        recent: Sequence[str] = (),
+        among: Bools | None = None,
+    ) -> None:
+        """`recent` are texts that the tracker itself took to be on the topic. Only `among` the past teach."""
+        self._past = past
+        documents = (*topic.examples, *topic.negatives)
+        texts = [*(document.text for document in documents), *recent]
+        sizes = [len(topic.examples), len(topic.negatives), len(recent)]
+        self.positive: Floats = np.repeat(np.array([1, 0, 2 * TRUST_IN_FOUND], np.float32), sizes)
         """How much each row of `bags` counts as an example."""
-        share = min(
-            _NEGATIVES_PER_EXAMPLE * max(float(self.positive.sum()), 1) / max(len(topic.negatives), 1), 1
-        )
-        self.negative: Floats = np.repeat(np.array([0, share, 0, 0], np.float32), sizes)
-        """And as a negative. However many there are, they must not drown the examples."""
-        holds = with_values(bags.counts, bags.is_word[bags.counts.indices])
-        self.support: Floats = self.positive @ holds
-        """How many examples hold each word."""
-        self.opposition: Floats = self.negative @ holds
-        self.reference = past.without(compress(texts, self.positive))
-        """The past without the examples, which outscore anything new."""
-        self.unlabelled = past.without(texts)
-
-        novel = np.flatnonzero(bags.columns == UNKNOWN)[1:]
-        self.width = len(past.idf) + len(novel)
-        self.places = bags.columns.copy()
-        self.places[novel] = np.arange(len(past.idf), self.width)
-        self.novel_terms = {
-            bags.terms[term]: place for place, term in enumerate(novel.tolist(), len(past.idf))
-        }
-
-        in_query, added, dropped = bags.counts[-len(named) :].toarray() > 0
-        if not ((self.support > 0) | in_query | added)[~dropped].any():
-            raise FeedstillError(
+        self.negative: Floats = np.repeat(np.array([0, 1, 0], np.float32), sizes)
+        self.bags = past.count(texts)
+        self.dropped, self.added = (_terms(past, words) for words in (topic.dropped_terms, topic.added_terms))
+        self.added -= self.dropped
+        query = Query(topic.query, past, self.dropped) if topic.query else None
+        self.query = query if query and query.terms else None
+        self.emphasis = np.ones(len(self.bags.terms), np.float32)
+        """For each term of `bags`, as how many features it counts: a proper name is a word and a name."""
+        if names:
+            self.emphasis[self.bags.columns(_terms(past, _proper_names(texts)))] = 2
+        self.dropped |= _terms(past, foreign_stopwords(texts, self.bags)) - self.added
+        self.emphasis[self.bags.columns(self.dropped)] = 0
+        feeds = past.feed_numbers([*(document.feed for document in documents), *[""] * len(recent)])
+        self.words = past.own_words(self.bags, feeds)
+        if not (self.query or self.positive @ self.words @ self.emphasis):
+            self.words = past.own_words(self.bags, feeds * NO_FEED)
+        if not (self.query or self.added or self.positive @ self.words @ self.emphasis):
+            raise WordlessError(
                 f"topic {topic.id} has no words to go by; give it a query or an example that is more than "
                 "stopwords and dropped terms"
             )
-        self.dropped = self.places[dropped]
-        rarity = past.idf[bags.columns] * in_query
-        named_shares = np.maximum(rarity / (rarity.max() or 1), added) * ~dropped
-        self._named, self._named_shares = self.places[named_shares > 0], named_shares[named_shares > 0]
 
-    def spread(self, values: Floats) -> Floats:
-        """A vector of weights from a value for each term of `bags`."""
-        weights = np.zeros(self.width, np.float32)
-        weights[self.places] = values
-        return weights
+        vectors = weighting.vectors(self.bags)
+        self.seed = Profile(self._keywords(vectors), self.query)
+        """The topic as the user's words and texts alone give it."""
+        self.seed_scores = self.seed.scores(weighting.of_past)
+        examples = past.holding(self.bags, self.positive > 0)
+        self.reference = ~examples
+        """The past without the examples, which outscore anything new."""
+        self.unlabelled = unlabelled = self.reference & ~past.holding(self.bags, self.negative > 0)
+        unlabelled &= True if among is None else among
+        own = self.seed.scores(vectors)[self.positive > 0]
+        self.best = 1.0 if self.query or not len(own) else float(own.mean())
+        """What the seed makes of the user's own texts."""
+        self.clear = unlabelled & (self.seed_scores > self.best / 2)
+        """The documents that are much like those."""
+        found = self.clear | (unlabelled & _outstanding(self.seed_scores, self.reference))
+        self.feed_trust = self._teaching_feeds(found, examples)
+        self.trust: Floats = np.maximum(TRUST_IN_FOUND * found, self.feed_trust[past.feeds]) * unlabelled
+        """How far each document of the past is taken to be on the topic."""
 
-    def widened(self, values: Floats) -> Floats:
-        """A vector of weights from a value for each term of the past."""
-        return np.append(values, np.full(len(self.novel_terms), values[UNKNOWN]))
+    def _keywords(self, vectors: Vectors) -> dict[str, float]:
+        """A few words that are rare and in most examples outweigh all the rest."""
+        own = with_values(self.words, self.words.data * vectors.rows.data)
+        rarity = self._past.idf(self.bags.terms) * np.sqrt(self.emphasis)
+        support, opposition = self.positive @ self.words, self.negative @ self.words
+        purity = support / np.maximum(support + opposition, 1e-9)
+        favour = _unit((self.positive @ own * support**2 * purity * rarity) ** _SHARPNESS)
+        against = (self.negative @ own * opposition * (support == 0) * rarity) ** _SHARPNESS
+        against[self.bags.columns(self.query.terms if self.query else ())] = 0
+        weights = self.bags.named(favour - _NEGATIVE_WEIGHT * _unit(against))
+        return weights | dict.fromkeys(sorted(self.added), float(favour.max()) or 1)
 
-    def steer(self, weights: Floats) -> Floats:
-        """Gives the user the last word: added terms and the query's rarest weigh as much as any."""
-        weights[self.dropped] = 0
-        strongest = weights.max() or 1
-        weights[self._named] = np.maximum(weights[self._named], strongest * self._named_shares)
-        return weights
+    def _teaching_feeds(self, found: Bools, examples: Bools) -> Floats:
+        """The feeds with a principal interest in the topic teach it with all their entries.
 
-
-class Model(ABC):
-    """A document's score is the product of its vector and a topic's weights."""
-
-    def __init__(self, past: Past, settings: TrackerSettings) -> None:
-        self.past, self.settings = past, settings
-
-    @abstractmethod
-    def vectors(self, bags: Bags) -> Matrix:
-        """Each row depends on its own text and the past alone."""
-
-    @abstractmethod
-    def learn(self, training: TrainingSet) -> tuple[Floats, Floats]:
-        """The weights, and a score for each document of the past as if it were new."""
-
-    @cached_property
-    def past_vectors(self) -> Matrix:
-        return self.vectors(self.past.bags)
-
-    def score_past(self, weights: Floats) -> Floats:
-        return self.past_vectors @ weights[: self.past_vectors.shape[1]]
-
-
-def blend(
-    first: tuple[Floats, Floats], second: tuple[Floats, Floats], reference: Bools, weight: float
-) -> tuple[Floats, Floats]:
-    """Adds two models' weights and scores. Over `reference`, the second deviates `weight` times as much."""
-    spread = second[1][reference].std()
-    share = weight * first[1][reference].std() / spread if spread else 0
-    return first[0] + share * second[0], first[1] + share * second[1]
+        A short text seldom names its topic, so a feed's matches are set against those that it would have if
+        it wrote of nothing else. One match shows no interest, and nor do as many as the whole past has.
+        """
+        past, size = self._past, len(self._past.feed_ids)
+        chances = np.bincount(past.feeds, -np.expm1(-_MENTIONS_PER_WORD * np.diff(past.bags.starts)), size)
+        strengths = found * np.minimum(2 * self.seed_scores / self.best, 1) + examples
+        matches = np.bincount(past.feeds, strengths, size)
+        usual = chances * matches.sum() / (chances.sum() or 1)
+        interest = (matches - usual - 1) / (chances + 1)
+        if self.query:
+            interest += _CLEAR_INTEREST * self.query.coverage(Vectors(past.titles, past.titles.counts))
+        interest[NO_FEED] = 0
+        span = max(interest.max(), _CLEAR_INTEREST) - _PASSING_INTEREST
+        return np.asarray(np.maximum(interest - _PASSING_INTEREST, 0) / span)
 
 
-class PseudoLabeller:
-    """Finds examples for a topic that has only a query: the past's best documents by BM25."""
+def _terms(past: Past, words: Sequence[str]) -> set[str]:
+    return set(past.analyzer.tokenize(words).terms[1:]) if words else set()
 
-    def __init__(self, past: Past) -> None:
-        self._past = past
 
-    def examples(self, topic: TrackedTopic) -> list[str]:
-        columns = self._past.count([" ".join([topic.query, *topic.added_terms])]).columns
-        scores = self._saturated[:, columns] @ self._past.idf[columns]
-        scores *= self._past.without(negative.text for negative in topic.negatives)
-        best = np.argsort(-scores, kind="stable")[:_PSEUDO_EXAMPLES].tolist()
-        return [self._past.texts[row] for row in best if scores[row] > _SHARE_OF_BEST * scores[best[0]]]
+def _proper_names(texts: Sequence[str]) -> list[str]:
+    """Words with a capital that follow a word without one, and so start neither a sentence nor a heading."""
+    pairs = (pair for text in texts for pair in _WORD_PAIRS.findall(text))
+    return [word for before, word in pairs if word[0].isupper() and before.islower()]
 
-    @cached_property
-    def _saturated(self) -> csc_array[np.float32]:
-        counts = self._past.bags.counts.tocsc()
-        lengths: Floats = counts.sum(axis=1)
-        relative = lengths[counts.indices] * len(lengths) / lengths.sum()
-        counts.data /= counts.data + 1.2 * (0.25 + 0.75 * relative)
-        return counts
+
+def _outstanding(scores: Floats, reference: Bools) -> Bools:
+    usual = scores[reference] if reference.any() else np.zeros(1)
+    return np.asarray(scores > max(usual.mean() + _FOUND_DEVIATIONS * usual.std(), 0))
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / (np.linalg.norm(vector) or 1)

@@ -10,9 +10,15 @@ from .delivery.destinations import list_destinations as list_destinations
 from .delivery.destinations import remove_destination as remove_destination
 from .delivery.sending import deliver_alerts as deliver_alerts
 from .delivery.sending import send_test_message as send_test_message
-from .examples import example_texts as example_texts
+from .examples import find_examples as find_examples
 from .fetching.fetch import fetch_feeds as fetch_feeds
 from .fetching.report import FetchReport as FetchReport
+from .interests import DEFAULT_THRESHOLD as DEFAULT_THRESHOLD
+from .interests import WatchOptions as WatchOptions
+from .previews import Aspect as Aspect
+from .previews import Preview as Preview
+from .previews import find_aspects as find_aspects
+from .previews import preview_watch as preview_watch
 from .retention import expire_old_entries as expire_old_entries
 from .service.service import Service as Service
 from .service.service import ServiceStatus as ServiceStatus
@@ -31,6 +37,8 @@ from .subscribing.listing import rename_subscription as rename_subscription
 from .subscribing.removing import unsubscribe as unsubscribe
 from .watches import Watch as Watch
 from .watches import add_watch as add_watch
+from .watches import edit_watch as edit_watch
 from .watches import list_watches as list_watches
 from .watches import remove_watch as remove_watch
+from .watches import watch_options as watch_options
 from .watching import run_watches as run_watches

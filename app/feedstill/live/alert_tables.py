@@ -36,14 +36,10 @@ FORMAT_2 = (
     "ALTER TABLE watches ADD COLUMN folder TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE alerts ADD COLUMN probability REAL",
     "ALTER TABLE alerts ADD COLUMN reason TEXT NOT NULL DEFAULT ''",
-    # What the copies of an article have in common, and the other feeds that have one: titles by id, as JSON.
-    "ALTER TABLE alerts ADD COLUMN article TEXT",
-    "ALTER TABLE alerts ADD COLUMN other_feeds TEXT NOT NULL DEFAULT '{}'",
-    "CREATE INDEX alerts_by_article ON alerts (watch, article)",
-    # What each watch has learnt. It can always be learnt again.
-    """CREATE TABLE lessons (
-        watch TEXT PRIMARY KEY REFERENCES watches (uuid) ON DELETE CASCADE,
-        basis TEXT NOT NULL,
-        lesson BLOB NOT NULL
-    )""",
+    # What the copies of an article have in common (see `copy_keys`), and those in other feeds, as JSON.
+    "ALTER TABLE alerts ADD COLUMN text_key INTEGER",
+    "ALTER TABLE alerts ADD COLUMN page_key INTEGER",
+    "ALTER TABLE alerts ADD COLUMN copies TEXT NOT NULL DEFAULT '[]'",
+    "CREATE INDEX alerts_by_text ON alerts (text_key)",
+    "CREATE INDEX alerts_by_page ON alerts (page_key)",
 )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import feedstill
+from feedstill.filtering.topic import Document
 from feedstill.formats.addresses import without_credentials
 from feedstill.formats.sources import read_fetches
 from feedstill.formats.text import read_text
@@ -13,16 +14,16 @@ from feedstill.model.feed import Skipped
 from feedstill.support.errors import InputError, PathArg
 
 
-def example_texts(
+def find_examples(
     names: Sequence[str], index_dir: PathArg, on_skip: Callable[[Skipped], object]
-) -> list[str]:
-    """The texts of all entries in these files, and of the indexed entries with these links or ids."""
+) -> list[str | Document]:
+    """The texts of all entries in these files, and the indexed entries with these links or ids."""
     files = list(filter(os.path.exists, names))
-    texts = [text for file in files for text in _texts_in(file, on_skip)]
+    texts: list[str | Document] = [text for file in files for text in _texts_in(file, on_skip)]
     missing = set(names) - set(files)
     for entry in feedstill.Index(index_dir).entries() if missing and has_index(Path(index_dir)) else ():
         if found := missing.intersection((entry.link, entry.id)):
-            texts.append(entry.contents)
+            texts.append(Document(entry.id, entry.contents, entry.feed_id))
             missing -= found
             if not missing:
                 break

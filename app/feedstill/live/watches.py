@@ -2,20 +2,21 @@
 
 import sqlite3
 import time
+import unicodedata
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
+from typing import Unpack
 
 import msgspec
 
-from feedstill.filtering.topic import Document, TrackedTopic
 from feedstill.index.manifest import read_feed_manifest
 from feedstill.index.storage import has_index
 from feedstill.live.database import reading, transaction
-from feedstill.model.analyzer import AnalyzerSettings
+from feedstill.live.interests import Interest, WatchOptions, valid_text
 from feedstill.support.errors import FeedstillError, PathArg
 
-LOWEST_FALSE_ALARM = 0.0001
 MAX_NAME_LENGTH = 100
 
 
@@ -30,46 +31,62 @@ class Watch(msgspec.Struct, frozen=True):
     alerts: int
     right: int
     wrong: int
+    threshold: float
+    folder: str
+    dropped_terms: tuple[str, ...]
 
 
-def add_watch(
-    name: str, index_dir: PathArg, *, query: str = "", examples: Sequence[str] = (), false_alarm: float = 0.01
-) -> Watch:
-    """Saves a topic given by a query, the texts of example entries, or both. It watches from now on.
+def add_watch(name: str, index_dir: PathArg, **options: Unpack[WatchOptions]) -> Watch:
+    """Saves a topic given by a query, example entries or both. It watches from now on.
 
-    `false_alarm` is the share of off-topic entries that may raise an alert.
+    An empty name is made from the topic. Adding the very same watch again changes nothing.
     """
-    from feedstill.index.analysis import get_analyzer
-
-    name, query = " ".join(name.split()), " ".join(query.split())
-    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
-        raise FeedstillError(f"a watch needs a name of 1 to {MAX_NAME_LENGTH} printable characters")
-    if not LOWEST_FALSE_ALARM <= false_alarm <= 0.5:
-        raise FeedstillError(f"the false-alarm rate lies between {LOWEST_FALSE_ALARM} and 0.5; 0.01 is 1%")
+    interest = Interest().changed(options)
+    names = [_checked_name(name)] if name.strip() else _made_names(interest)
+    interest.check(index_dir)
     manifest = read_feed_manifest(Path(index_dir)) if has_index(Path(index_dir)) else None
-    query, *texts = (text.encode(errors="replace").decode() for text in (query, *examples))
-    analyzer = get_analyzer(manifest.analyzer if manifest else AnalyzerSettings())
-    if not analyzer.tokenize([query, *texts]).lengths().any():
-        raise FeedstillError(f"the watch {name!r} has no words to look for; give it a query or examples")
-    distinct = dict.fromkeys(filter(None, map(str.strip, texts)))
-    documents = tuple(Document(f"example-{number}", text) for number, text in enumerate(distinct, 1))
-    topic = msgspec.json.encode(TrackedTopic(name, query, documents)).decode()
+    seen = (manifest.uuid, manifest.revision) if manifest else ("", 0)
     with transaction(index_dir, create=True) as database:
-        added = database.execute(
-            "INSERT OR IGNORE INTO watches (name, uuid, topic, false_alarm, created, revision) "
-            "VALUES (?, ?, ?, ?, ?, ?)",
-            (
-                name,
-                str(uuid.uuid4()),
-                topic,
-                false_alarm,
-                int(time.time()),
-                manifest.revision if manifest else 0,
-            ),
+        for name in names:
+            database.execute(
+                "INSERT OR IGNORE INTO watches (name, uuid, created, index_uuid, revision, topic, "
+                "false_alarm, threshold, folder) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (name, str(uuid.uuid4()), int(time.time()), *seen, *interest.columns()),
+            )
+            (row,) = watch_rows(database, [name])
+            if Interest.stored(row) == interest:
+                return _shown(database, row)
+    raise _taken(name)
+
+
+def edit_watch(
+    name: str, index_dir: PathArg, *, new_name: str = "", **options: Unpack[WatchOptions]
+) -> Watch:
+    """Changes the options that are given. The watch keeps its alerts and marks."""
+    with reading(index_dir) as database:
+        (row,) = watch_rows(database, [name])
+    interest = Interest.stored(row).changed(options)
+    new_name = _checked_name(new_name) if new_name.strip() else row["name"]
+    interest.check(index_dir)
+    with transaction(index_dir) as database:
+        namesake = "SELECT 1 FROM watches WHERE name = ? AND uuid != ?"
+        if database.execute(namesake, (new_name, row["uuid"])).fetchone():
+            raise _taken(new_name)
+        database.execute("PRAGMA defer_foreign_keys = ON")
+        old_name = "(SELECT name FROM watches WHERE uuid = ?)"
+        database.execute(f"UPDATE alerts SET watch = ? WHERE watch = {old_name}", (new_name, row["uuid"]))
+        database.execute(
+            "UPDATE watches SET name = ?, topic = ?, false_alarm = ?, threshold = ?, folder = ? "
+            "WHERE uuid = ?",
+            (new_name, *interest.columns(), row["uuid"]),
         )
-        if not added.rowcount:
-            raise FeedstillError(f"there is a watch named {name!r} already; remove it or choose another name")
-        return _shown(database, *watch_rows(database, [name]))
+        return _shown(database, *watch_rows(database, [new_name]))
+
+
+def watch_options(name: str, index_dir: PathArg) -> WatchOptions:
+    """All that `edit_watch` can change, with the examples as texts."""
+    with reading(index_dir) as database:
+        return Interest.stored(*watch_rows(database, [name])).options()
 
 
 def list_watches(index_dir: PathArg) -> list[Watch]:
@@ -91,34 +108,51 @@ def watch_rows(database: sqlite3.Connection, names: Sequence[str] = ()) -> list[
         return database.execute("SELECT * FROM watches ORDER BY name").fetchall()
     rows = {}
     for name in [names] if isinstance(names, str) else names:
-        wanted = " ".join(name.encode(errors="replace").decode().split())
-        row = database.execute("SELECT * FROM watches WHERE name = ?", (wanted,)).fetchone()
+        row = database.execute("SELECT * FROM watches WHERE name = ?", (_one_line(name),)).fetchone()
         if row is None:
             raise FeedstillError(f"there is no watch named {name!r}; `feedstill watch list` shows them")
         rows[row["name"]] = row
     return list(rows.values())
 
 
-def taught_topic(database: sqlite3.Connection, row: sqlite3.Row) -> TrackedTopic:
-    """The topic as it was saved, with the marked alerts as further examples and negatives."""
-    topic = msgspec.json.decode(row["topic"], type=TrackedTopic)
-    marked = "SELECT id, text, verdict FROM alerts WHERE watch = ? AND verdict IS NOT NULL ORDER BY id"
-    for alert_id, text, verdict in database.execute(marked, (row["name"],)):
-        topic = topic.with_feedback(Document(f"alert-{alert_id}", text), bool(verdict))
-    return topic
+def _one_line(text: str) -> str:
+    """Joiners stay: Persian and emoji need them."""
+    visible = (" " if unicodedata.category(sign) == "Cc" else sign for sign in valid_text(text))
+    return " ".join("".join(visible).split())
+
+
+def _checked_name(name: str) -> str:
+    if not 0 < len(name := _one_line(name)) <= MAX_NAME_LENGTH:
+        raise FeedstillError(f"a watch needs a name of 1 to {MAX_NAME_LENGTH} printable characters")
+    return name
+
+
+def _made_names(interest: Interest) -> Iterator[str]:
+    topic = interest.topic
+    text = topic.query or topic.examples[0].text.partition("\n")[0]
+    start = _one_line(text[: MAX_NAME_LENGTH // 2]) + "…" * (len(text) > MAX_NAME_LENGTH // 2)
+    yield start
+    yield from (f"{start} ({number})" for number in count(2))
+
+
+def _taken(name: str) -> FeedstillError:
+    return FeedstillError(f"there is a watch named {name!r} already; edit it or choose another name")
 
 
 def _shown(database: sqlite3.Connection, row: sqlite3.Row) -> Watch:
-    topic = msgspec.json.decode(row["topic"], type=TrackedTopic)
+    interest = Interest.stored(row)
     tally = "SELECT count(*), total(verdict = 1), total(verdict = 0) FROM alerts WHERE watch = ?"
     alerts, right, wrong = map(int, database.execute(tally, (row["name"],)).fetchone())
     return Watch(
         row["name"],
-        topic.query,
-        len(topic.examples),
-        row["false_alarm"],
+        interest.topic.query,
+        len(interest.topic.examples),
+        interest.settings.false_alarm,
         row["created"],
         alerts,
         right,
         wrong,
+        interest.settings.threshold,
+        interest.folder,
+        interest.topic.dropped_terms,
     )

@@ -1,47 +1,24 @@
 """Runs the watches over the entries that the index has gained since they last looked."""
 
-import time
+import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import batched
+from collections.abc import Sequence
 from pathlib import Path
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 import feedstill
-from feedstill.corpus.records import StoredEntry
-from feedstill.filtering.topic import TrackedTopic
-from feedstill.index.manifest import read_feed_manifest
+from feedstill.index.manifest import FeedManifest, read_feed_manifest
 from feedstill.index.storage import has_index
-from feedstill.live.alerts import Alert, alerts_numbered
+from feedstill.live.alerts import Alert, alerts_numbered, store_alerts
 from feedstill.live.database import reading, transaction
-from feedstill.live.subscriptions import load_states
-from feedstill.live.watches import taught_topic, watch_rows
-from feedstill.support.arrays import Ints
+from feedstill.live.interests import Interest
+from feedstill.live.subscriptions import history_spans
+from feedstill.live.watches import watch_rows
 from feedstill.support.errors import PathArg
 
-USUAL_PAST = 5000
-LARGEST_PAST = 30_000
-"""The past is a sample of earlier entries, larger for a watch with a low false-alarm rate."""
-
-_BATCH = 5000
-_KEPT_CHARACTERS = 20_000
-
-
-@dataclass(frozen=True)
-class _Due:
-    uuid: str
-    topic: TrackedTopic
-    false_alarm: float
-    revision: int
-
-    @property
-    def past_size(self) -> int:
-        return min(max(USUAL_PAST, round(10 / self.false_alarm)), LARGEST_PAST)
-
-
-type _Matches = list[tuple[StoredEntry, float]]
+if TYPE_CHECKING:
+    from feedstill.live.matching import Match
+    from feedstill.support.arrays import Ints
 
 
 def run_watches(index_dir: PathArg, names: Sequence[str] = ()) -> list[Alert]:
@@ -52,71 +29,67 @@ def run_watches(index_dir: PathArg, names: Sequence[str] = ()) -> list[Alert]:
     directory = Path(index_dir)
     with reading(directory) as database:
         rows = watch_rows(database, names)
-        revision = read_feed_manifest(directory).revision if has_index(directory) else None
-        groups: defaultdict[tuple[int, int], list[_Due]] = defaultdict(list)
-        for row in rows:
-            if revision not in (None, row["revision"]):
-                watch = _Due(row["uuid"], taught_topic(database, row), row["false_alarm"], row["revision"])
-                groups[watch.revision, watch.past_size].append(watch)
-    if not groups:
+    if not has_index(directory):
+        return []
+    manifest = read_feed_manifest(directory)
+    rows = [row for row in rows if (row["index_uuid"], row["revision"]) != (manifest.uuid, manifest.revision)]
+    if not rows:
         return []
     index = feedstill.Index(directory)
+    groups = defaultdict(list)
+    for row in rows:
+        groups[_seen(row, index.manifest)].append(row)
     return [
-        alert
-        for watches in groups.values()
-        for watch, matches in zip(watches, _match(index, watches), strict=True)
-        for alert in _save(index, watch, matches)
+        alert for seen, group in groups.items() for alert in _save(index, group, _match(index, group, seen))
     ]
 
 
-def _match(index: feedstill.Index, watches: Sequence[_Due]) -> list[_Matches]:
-    """For watches that have looked equally far, and want the same past."""
-    found: list[_Matches] = [[] for _ in watches]
-    # A watch that is ahead of the index has outlived an index that was deleted and built again.
-    seen = watches[0].revision if watches[0].revision <= index.manifest.revision else 0
+def _seen(row: sqlite3.Row, manifest: FeedManifest) -> int:
+    """A watch may have outlived its index, or be ahead of one that was restored from a backup."""
+    is_same = row["index_uuid"] == manifest.uuid and row["revision"] <= manifest.revision
+    return int(row["revision"]) if is_same else 0
+
+
+def _match(index: feedstill.Index, rows: Sequence[sqlite3.Row], seen: int) -> list[list[Match]]:
+    if not len(news := _news(index, seen)):
+        return [[] for _ in rows]
+    from feedstill.live.matching import find_matches
+
+    with reading(index.path) as database:
+        interests = [Interest.stored(row).taught(database, row["name"]) for row in rows]
+    return find_matches(index, interests, news)
+
+
+def _news(index: feedstill.Index, seen: int) -> Ints:
     news = index.entry_numbers(after=seen, news_only=True)
-    if not len(news):
-        return found
-
-    from feedstill.live.matching import Matcher, Texts
-
-    earlier = np.setdiff1d(index.entry_numbers(), news, assume_unique=True)
-    sample = np.sort(np.random.default_rng(0).choice(earlier, min(len(earlier), watches[0].past_size), False))
-    past = Texts([_text(entry) for entry in index.entries(sample)], index.manifest.analyzer)
-    matchers = [Matcher(watch.topic, watch.false_alarm, past) for watch in watches]
-    for entries in batched(_without_history(index, news), _BATCH, strict=False):
-        texts = Texts(list(map(_text, entries)), index.manifest.analyzer)
-        for matches, matcher in zip(found, matchers, strict=True):
-            matches += [(entries[row], score) for row, score in matcher.matches(texts).items()]
-    return found
+    feeds, revisions = index.catalog.extent_feeds[news], index.catalog.extent_revisions[news]
+    is_news = revisions > seen
+    for feed_id, span in history_spans(index.path).items():
+        if span.stop > seen + 1 and (feed := index.find_feed(feed_id)) is not None:
+            own = slice(*feeds.searchsorted([feed, feed + 1]))
+            is_news[own] = (revisions[own] < span.start) | (revisions[own] >= span.stop)
+    return news[is_news]
 
 
-def _without_history(index: feedstill.Index, news: Ints) -> Iterator[StoredEntry]:
-    history = {state.id: state.history_revision for state in load_states(index.path)}
-    return (entry for entry in index.entries(news) if entry.revision > history.get(entry.feed_id, 0))
-
-
-def _text(entry: StoredEntry) -> str:
-    return entry.contents[:_KEPT_CHARACTERS]
-
-
-def _save(index: feedstill.Index, watch: _Due, matches: _Matches) -> list[Alert]:
-    now = int(time.time())
+def _save(index: feedstill.Index, rows: Sequence[sqlite3.Row], found: Sequence[list[Match]]) -> list[Alert]:
     ids: list[int] = []
     with transaction(index.path) as database:
-        moved = database.execute(
-            "UPDATE watches SET revision = ? WHERE uuid = ? AND revision = ?",
-            (index.manifest.revision, watch.uuid, watch.revision),
-        )
-        if not moved.rowcount:
-            return []  # Another run came first, or the watch is gone.
-        for entry, score in sorted(matches, key=lambda match: (match[0].revision, match[0].date or 0)):
-            feed = index.header(index.feed_number(entry.feed_id))
-            about = (entry.id, feed.id, feed.title, entry.title, entry.link, entry.date, _text(entry))
-            added = database.execute(
-                "INSERT OR IGNORE INTO alerts (watch, found, score, entry_id, feed_id, feed_title, title, "
-                "link, date, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                (watch.topic.id, now, round(score, 3), *about),
+        for row, matches in zip(rows, found, strict=True):
+            moved = database.execute(
+                "UPDATE watches SET index_uuid = ?, revision = ? "
+                "WHERE uuid = ? AND index_uuid = ? AND revision = ?",
+                (
+                    index.manifest.uuid,
+                    index.manifest.revision,
+                    row["uuid"],
+                    row["index_uuid"],
+                    row["revision"],
+                ),
             )
-            ids += [id for (id,) in added]
+            # Otherwise another run came first, or the watch is gone.
+            if moved.rowcount:
+                (name,) = database.execute(
+                    "SELECT name FROM watches WHERE uuid = ?", (row["uuid"],)
+                ).fetchone()
+                ids += store_alerts(database, index, name, matches)
         return alerts_numbered(database, ids)

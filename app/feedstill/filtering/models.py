@@ -1,0 +1,93 @@
+"""The second step: a model makes a profile of a training set."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+
+from feedstill.filtering.counting import Bags, Vectors, with_values
+from feedstill.filtering.past import SMOOTHING, Past
+from feedstill.filtering.profiles import Profile, Weighting
+from feedstill.filtering.settings import TrackerSettings
+from feedstill.filtering.training import TrainingSet
+from feedstill.index.analysis import GAP
+from feedstill.support.arrays import Floats, Ints
+
+_CONTEXT_WEIGHT = 7
+_CONTEXT_WORDS = 500
+_BEST_FOUND = 10
+
+
+class Model(ABC):
+    def __init__(self, past: Past, weighting: Weighting, settings: TrackerSettings) -> None:
+        self.past, self.weighting, self.settings = past, weighting, settings
+
+    @abstractmethod
+    def vectors(self, bags: Bags) -> Vectors:
+        """Each row depends on its own text and the past alone."""
+
+    @abstractmethod
+    def learn(self, training: TrainingSet) -> tuple[Profile, Floats]:
+        """Also gives a score for each document of the past, as if it were new."""
+
+    def best_score(self, training: TrainingSet, profile: Profile) -> float:
+        """What a text that is plainly on the topic scores."""
+        own = profile.scores(self.vectors(training.bags))
+        return float(own.max(initial=0)) or max(profile.weights.values())
+
+    @cached_property
+    def past_vectors(self) -> Vectors:
+        return self.vectors(self.past.bags)
+
+
+class DefaultModel(Model):
+    """The user's keywords, and for every word the share of the past's documents with it that teach."""
+
+    def vectors(self, bags: Bags) -> Vectors:
+        return self.weighting.vectors(bags)
+
+    def best_score(self, training: TrainingSet, profile: Profile) -> float:
+        return training.best
+
+    def learn(self, training: TrainingSet) -> tuple[Profile, Floats]:
+        rows = np.flatnonzero(training.trust)
+        if not (self.settings.mine and len(rows)):
+            return training.seed, training.seed_scores
+        past, vectors = self.past, self.weighting.of_past
+        trust, words = training.trust[rows].astype(np.float32), past.words[rows]
+        taught = trust @ words
+        taught[past.bags.columns(training.dropped)] = 0
+        columns = np.flatnonzero(taught)
+        scale = _CONTEXT_WEIGHT * past.idfs[columns] / past.idfs[GAP]
+        holders, usual = past.holders[columns] + SMOOTHING, training.trust.mean()
+        weights = np.maximum(taught[columns] / holders - usual, 0) * scale
+        best = np.argsort(-weights * np.sqrt(taught[columns]), kind="stable")[:_CONTEXT_WORDS]
+        best = best[weights[best] > 0]
+        terms = [past.bags.terms[column] for column in columns[best].tolist()]
+
+        # A document of the past must not vouch for itself, or it would outscore its like in the stream.
+        per_holder = np.zeros_like(taught)
+        per_holder[columns[best]] = (scale / (holders - 1))[best]
+        as_if_new = weights[best] + (taught * per_holder)[columns[best]] / holders[best]
+        scores = vectors.scores(dict(zip(terms, as_if_new.tolist(), strict=True)))
+        own = trust * (with_values(words, words.data * vectors.rows[rows].data) @ per_holder)
+        scores[rows] = np.maximum(scores[rows] - own, 0)
+
+        combined = Counter(training.seed.weights)
+        combined.update(dict(zip(terms, weights[best].tolist(), strict=True)))
+        return Profile(combined, training.query), training.seed_scores + scores
+
+
+def best_found(training: TrainingSet) -> Ints:
+    """For a model that learns from a few documents: the past's that are most like the user's."""
+    rows = np.flatnonzero(training.trust)
+    return rows[np.argsort(-training.seed_scores[rows], kind="stable")[:_BEST_FOUND]]
+
+
+def steered(weights: dict[str, float], training: TrainingSet) -> Profile:
+    """Gives the user the last word: added terms and the query's rarest weigh as much as any."""
+    weights = {term: weight for term, weight in weights.items() if term not in training.dropped}
+    strongest = max([0, *weights.values()]) or 1
+    named = (training.query.words if training.query else {}) | dict.fromkeys(sorted(training.added), 1.0)
+    return Profile(weights | {term: max(weights.get(term, 0), strongest * named[term]) for term in named})

@@ -1,0 +1,47 @@
+"""How well texts match a query. It takes all of a short query's words, so one of them counts for little."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from feedstill.filtering.counting import Vectors
+from feedstill.filtering.past import Past
+from feedstill.support.arrays import Floats
+
+_ENOUGH_WORDS = 3
+"""A longer query describes its topic, and no text has all of it."""
+
+
+class Query:
+    def __init__(self, text: str, past: Past, dropped: set[str]) -> None:
+        reading = past.analyzer.read(text)
+        words = list(dict.fromkeys(word for word in reading.words if word and word not in dropped))
+        # A compound stands for its parts, and the query without its spaces for all: `#burningman`.
+        meant = {word: {word} for word in words}
+        compounds = [(term, reading.words[first : last + 1]) for first, last, term in reading.joined]
+        if len(unspaced := past.analyzer.analyze("".join(text.split()))) == 1 and unspaced[0]:
+            compounds.append((unspaced[0], reading.words))
+        for term, parts in compounds:
+            if term not in dropped and (kept := meant.keys() & set(parts) & set(words)):
+                meant.setdefault(term, kept)
+        self.terms = list(meant)
+        rarities = past.idf(words)
+        self.words = dict(zip(words, (rarities / rarities.max(initial=0)).tolist(), strict=True))
+        """The rarest has the weight 1."""
+        places = {word: place for place, word in enumerate(words)}
+        cells = np.array([(row, places[w]) for row, parts in enumerate(meant.values()) for w in parts], int)
+        self._stands_for = csr_array(
+            (np.ones(len(cells), np.float32), tuple(cells.reshape(-1, 2).T)), (len(meant), len(words))
+        )
+        weightiest = np.sort(rarities)[-_ENOUGH_WORDS:]
+        self._shares = rarities / weightiest.sum()
+        unit = self._stands_for @ self._shares / np.linalg.norm(weightiest / weightiest.sum())
+        self.weights = dict(zip(meant, unit.tolist(), strict=True))
+
+    def coverage(self, vectors: Vectors) -> Floats:
+        """1 for a text with the whole query, and an eighth for one with half of it."""
+        found = (vectors.of(self.terms) @ self._stands_for).sign() @ self._shares
+        return np.asarray(np.minimum(found, 1) ** 3)
+
+    def match(self, vectors: Vectors) -> Floats:
+        """The root makes a mention in a long text worth not much less than one in a short text."""
+        return np.asarray(self.coverage(vectors) * np.sqrt(vectors.scores(self.weights)))
