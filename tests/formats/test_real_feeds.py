@@ -64,7 +64,7 @@ def test_nothing_is_lost_against_feedparser(data, archive):
 def test_three_fetches_of_a_feed_have_one_id(data):
     ids = defaultdict(set)
     for record in read_records(data / "raw-feeds/2006-2007.tar.xz"):
-        if "/2007-10-" in record.place:
+        if isinstance(record, Record) and "/2007-10-" in record.place:
             ids[record.place.rpartition("/")[2]].add(parse_record(record).feed_id)
     assert {len(found) for found in ids.values()} == {1}
     assert 195 <= len(set.union(*ids.values())) <= len(ids)  # A few feeds are subscribed to twice.

@@ -139,6 +139,10 @@ def test_json_prefers_the_more_usual_field(read):
     assert read("d.jsonl", line)[0][0].feed_id == "a"
 
 
+def test_prose_with_commas_is_no_table(read):
+    assert read("memo.txt", "Title, date, text\nand more")[0][0].feed_id == "memo"
+
+
 def test_a_bad_row_is_named(read):
     with pytest.raises(FeedstillError, match="line 3: has 3 cells, but the table has 2 columns"):
         read("d.csv", "id,text\na,tea\nb,tea, milk\n")

@@ -32,14 +32,16 @@ _LIKE_ATTRIBUTES = (
     rf"""\s++[a-zA-Z_][\w:.-]*+\s*+=|(?i:\s++(?:{_FLAGS})\b){{0,9}}+\s*+/?\s*+>"""
     r"""|(?:\s++[\w:.-]++){1,4}(?:\s*+=\s*+["']|")"""
 )
-_ATTRIBUTES = rf"""(?:>|(?={_LIKE_ATTRIBUTES})(?:[^<>"']++|(?<==)"[^"]*+"|(?<==)'[^']*+'|["']){{0,200}}+>)"""
-_HIDDEN = re.compile(
-    r"<(?:!--.*?(?:--[/!]?>|\Z)|(script|style|template)(?=[\s>])[^<>]*+(?<!/)>.*?(?:</\1\s*+>|\Z)"
-    r"|[!?][a-z\[][^<>]*+>)",
-    re.S | re.I | re.A,
+_USUAL_ATTRIBUTES = r"""(?: [a-z-]++="[^"]*+"){0,200}+>"""  # A shortcut, which most tags take.
+_ANY_ATTRIBUTES = rf"""(?={_LIKE_ATTRIBUTES})(?:[^<>"']++|(?<==)"[^"]*+"|(?<==)'[^']*+'|["']){{0,200}}+>"""
+_ATTRIBUTES = f"(?:>|{_USUAL_ATTRIBUTES}|{_ANY_ATTRIBUTES})"
+_HIDDEN = (
+    r"!--.*?(?:--[/!]?>|\Z)|[!?][a-zA-Z\[][^<>]*+>"
+    r"|(?=[sStT])(?i:(script|style|template)(?=[\s>])[^<>]*+(?<!/)>.*?(?:</\1\s*+>|\Z))"
 )
 _INLINE_NAMES = "a|b|i|u|s|em|strong|span|font|code|abbr|acronym|small|big|sub|tt|mark|ins|cite|var|kbd|wbr"
-_INLINE_TAG = re.compile(rf"</?+(?:{_INLINE_NAMES}|{_INLINE_NAMES.upper()}){_ATTRIBUTES}")
+_INLINE = rf"/?+(?:{_INLINE_NAMES}|(?=[A-Z])(?:{_INLINE_NAMES.upper()})){_ATTRIBUTES}"
+_LEAVES_NO_GAP = re.compile(rf"<(?!/?+p>)(?:{_INLINE}|{_HIDDEN})", re.S | re.A)
 # The second branch is a tag in which a summary was cut short.
 _TAG = re.compile(rf"</?+[a-zA-Z][\w:-]*+(?:{_ATTRIBUTES}| [a-z]++=[^<>]*+\Z)", re.A)
 _IMAGE = re.compile(rf"<(?:img|IMG|Img){_ATTRIBUTES}")
@@ -63,7 +65,7 @@ def html_to_text(markup: str) -> str:
     if "<" in markup:
         if "<![CDATA[" in markup:
             markup = markup.replace("<![CDATA[", "").replace("]]>", "")
-        markup = _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN.sub("", markup)))
+        markup = _TAG.sub(" ", _LEAVES_NO_GAP.sub("", markup))
     return tidy(_unescape(markup) if "&" in markup else markup)
 
 

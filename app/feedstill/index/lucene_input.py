@@ -6,7 +6,7 @@ from functools import partial
 from itertools import batched
 from pathlib import Path
 
-from feedstill.formats.documents.columns import Columns, RowError
+from feedstill.formats.documents.columns import Columns, Layouts, RowError
 from feedstill.formats.documents.json_documents import parse_document
 from feedstill.formats.markup import html_to_text, tidy
 from feedstill.index.jvm import bridge, java_class
@@ -20,11 +20,12 @@ def is_lucene_index(path: Path) -> bool:
 
 
 def read_lucene_index(directory: Path, columns: Columns) -> Iterator[Fetch]:
+    layouts = Layouts(columns, is_table=False)
     for doc_id, contents, raw in _stored_fields(directory):
         if not doc_id or (contents is None and raw is None):
             advice = "index the collection itself, or build it with -storeRaw or -storeContents"
             raise InputError(directory, f"is a Lucene index without stored ids and text; {advice}")
-        yield _document(tidy(doc_id), contents, raw, columns)
+        yield _document(tidy(doc_id), contents, raw, layouts)
 
 
 def _stored_fields(directory: Path) -> Iterator[tuple[str | None, str | None, str | None]]:
@@ -46,10 +47,10 @@ def _stored_fields(directory: Path) -> Iterator[tuple[str | None, str | None, st
             reader.close()
 
 
-def _document(doc_id: str, contents: str | None, raw: str | None, columns: Columns) -> Fetch:
+def _document(doc_id: str, contents: str | None, raw: str | None, layouts: Layouts) -> Fetch:
     """A JSON collection's raw text is the line that was indexed, with its title and `feed`."""
     if raw is not None and raw.startswith("{"):
         with suppress(RowError):
-            return parse_document(raw.encode(), columns)
+            return parse_document(raw.encode(), layouts)
     text = html_to_text(raw or "") if contents is None else contents.replace("\0", " ")
     return Fetch(doc_id, (Entry(doc_id, text=text),))

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, date, datetime
+from datetime import date
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -150,19 +151,37 @@ class Layout:
         raise self._wrong(place, value, "text or a whole number")
 
     def _time(self, value: object) -> int | None:
-        if _is_missing(value):
+        if isinstance(value, str):
+            time = parse_date(value)
+        elif _is_missing(value):
             return None
-        if isinstance(value, datetime):
-            value = (value if value.tzinfo else value.replace(tzinfo=UTC)).astimezone(UTC)
-        if isinstance(value, str | date):
-            time = parse_date(str(value))
+        elif isinstance(value, date):
+            time = parse_date(value.isoformat())
         else:
             time = from_number(float(value)) if isinstance(value, Real) else None
-        self._has_unknown_dates |= time is None and value != ""
+        if time is None and value != "":
+            self._has_unknown_dates = True
         return time
 
     def _wrong(self, place: int, value: object, wanted: str) -> RowError:
         return RowError(f'the field "{self._header[place]}" is wrong: {value!r:.40} is not {wanted}')
+
+
+class Layouts:
+    """The same for rows that each name their own fields."""
+
+    def __init__(self, named: Columns, *, is_table: bool) -> None:
+        self._make = partial(Layout, named=named, is_table=is_table)
+        self._by_header: dict[tuple[object, ...], Layout] = {}
+
+    def document(self, fields: Mapping[Any, object]) -> Fetch:
+        header = tuple(fields)
+        if (layout := self._by_header.get(header)) is None:
+            layout = self._by_header[header] = self._make(header)
+        return layout.document(tuple(fields.values()))
+
+    def notes(self, source: str) -> set[Skipped]:
+        return {note for layout in self._by_header.values() for note in layout.notes(source)}
 
 
 def _is_missing(value: object) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, BinaryIO, Protocol, runtime_checkable
 
-from feedstill.formats.documents.columns import Columns, Layout, RowError
+from feedstill.formats.documents.columns import Columns, Layout, Layouts, RowError
 from feedstill.formats.records import InputFile, Record
 from feedstill.model.feed import Fetch, Skipped
 from feedstill.support.errors import FeedstillError, InputError, PathArg
@@ -42,26 +42,16 @@ def is_parquet(file: InputFile) -> bool:
 
 
 def cut_parquet(file: InputFile) -> Iterator[Record | Skipped]:
-    """Its table of contents is at its end, so one that is inside something else is taken whole."""
-    import pyarrow
-    from pyarrow import parquet
-
-    if file.on_disk is None:
-        (found,) = file.whole(lambda _: ())
+    """Its table of contents is at its end, so one that lies inside something else is taken whole."""
+    if file.on_disk is not None:
+        with Path(file.on_disk).open("rb") as stream:
+            yield from _cut_batches(file, stream)
+        return
+    for found in file.whole(lambda _: ()):
         if isinstance(found, Skipped):
             yield Skipped(file.source, f"{found.reason}; unpack it first")
-            return
-    try:
-        with io.BytesIO(found.body) if file.on_disk is None else Path(file.on_disk).open("rb") as stream:
-            table = parquet.ParquetFile(stream)
-            names = table.schema_arrow.names
-            used = [names[place] for place in Layout(names, file.columns).used]
-            for number, batch in enumerate(table.iter_batches(_ROWS_AT_A_TIME, columns=used)):
-                yield Record(file, b"", partial(_parse_batch, batch, 1 + number * _ROWS_AT_A_TIME))
-    except RowError as error:
-        yield Skipped(file.source, str(error))
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(file.source, f"is not a whole Parquet file ({error})") from None
+        else:
+            yield from _cut_batches(file, io.BytesIO(found.body))
 
 
 def paths_or_documents(
@@ -102,25 +92,36 @@ def _read_frame(frame: Any, columns: Columns) -> Iterator[Fetch | Skipped]:
 
 def _read_objects(documents: Iterable[object], columns: Columns) -> Iterator[Fetch | Skipped]:
     """Dicts, or named tuples such as those of ir_datasets. They need not all have the same fields."""
-    layouts: dict[tuple[object, ...], Layout] = {}
+    layouts = Layouts(columns, is_table=True)
     for number, document in enumerate(documents, 1):
         try:
-            names, values = _fields(document)
-            if (layout := layouts.get(names)) is None:
-                layout = layouts[names] = Layout(names, columns)
-            yield layout.document(values)
+            yield layouts.document(_fields(document))
         except RowError as error:
             raise InputError(f"{_DOCUMENTS}, item {number}", str(error)) from None
-    for layout in layouts.values():
-        yield from layout.notes(_DOCUMENTS)
+    yield from layouts.notes(_DOCUMENTS)
 
 
-def _fields(document: Any) -> tuple[tuple[object, ...], Sequence[object]]:
-    if isinstance(document, Mapping):
-        return tuple(document), tuple(document.values())
-    if isinstance(document, tuple) and hasattr(document, "_fields"):
-        return document._fields, document
-    raise RowError(f'{document!r:.40} is not a dict such as {{"id": "a1", "text": "the text"}}')
+def _fields(document: object) -> Mapping[Any, object]:
+    fields = document._asdict() if hasattr(document, "_asdict") else document
+    if not isinstance(fields, Mapping):
+        raise RowError(f'{document!r:.40} is not a dict such as {{"id": "a1", "text": "the text"}}')
+    return fields
+
+
+def _cut_batches(file: InputFile, stream: BinaryIO) -> Iterator[Record | Skipped]:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        table = parquet.ParquetFile(stream)
+        names = table.schema_arrow.names
+        used = [names[place] for place in Layout(names, file.columns).used]
+        for number, batch in enumerate(table.iter_batches(_ROWS_AT_A_TIME, columns=used)):
+            yield Record(file, b"", partial(_parse_batch, batch, 1 + number * _ROWS_AT_A_TIME))
+    except RowError as error:
+        yield Skipped(file.source, str(error))
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(file.source, f"is not a whole Parquet file ({error})") from None
 
 
 def _parse_batch(batch: Any, first: int, record: Record) -> Iterator[Fetch | Skipped]:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 import msgspec
 from msgspec.structs import astuple
 
 from feedstill.formats.addresses import without_credentials
-from feedstill.formats.documents.columns import NO_COLUMNS, Columns, Layout, RowError
+from feedstill.formats.documents.columns import NO_COLUMNS, Columns, Layouts, RowError
 from feedstill.formats.documents.lines import text_blocks
 from feedstill.formats.feeds.files import parse_feed_file
 from feedstill.formats.markup import tidy
@@ -82,7 +81,7 @@ def cut_value(file: InputFile) -> Iterator[Record | Skipped]:
     return file.whole(parse_feed_file if is_feed else _parse_value, even_if_damaged=is_feed)
 
 
-def parse_document(json: bytes, columns: Columns) -> Fetch:
+def parse_document(json: bytes, layouts: Layouts) -> Fetch:
     """A document or, from the record of an index, a whole feed. Raises RowError."""
     if is_too_deep(json):
         raise RowError(TOO_DEEP)
@@ -97,16 +96,18 @@ def parse_document(json: bytes, columns: Columns) -> Fetch:
         is_half = "surrogate" in str(error) or _LONE_SURROGATE.search(json)
         cause = "it holds half of a surrogate pair" if is_half else error
         raise RowError(f"is not valid JSON ({cause}); {_EXAMPLE}") from None
-    return _layout(tuple(fields), columns).document(tuple(fields.values()))
+    return layouts.document(fields)
 
 
-def _parse_lines(record: Record) -> Iterator[Fetch]:
+def _parse_lines(record: Record) -> Iterator[Fetch | Skipped]:
+    layouts = Layouts(record.file.columns, is_table=False)
     for number, line in enumerate(record.body.split(b"\n"), record.line or 1):
         if line and not line.isspace():
             try:
-                yield parse_document(line, record.file.columns)
+                yield parse_document(line, layouts)
             except RowError as error:
                 raise InputError(record.file.source, str(error), number) from None
+    yield from layouts.notes(record.file.source)
 
 
 def _parse_value(record: Record) -> Iterator[Fetch | Skipped]:
@@ -126,22 +127,19 @@ def _parse_value(record: Record) -> Iterator[Fetch | Skipped]:
         values = [body] if body.startswith(b"{") else msgspec.json.decode(body, type=list[msgspec.Raw])
     except msgspec.DecodeError as error:
         raise InputError(file.source, f"is not a valid JSON array of documents: {error}") from None
+    layouts = Layouts(file.columns, is_table=False)
     for number, value in enumerate(values, 1):
         try:
-            yield parse_document(bytes(value), file.columns)
+            yield parse_document(bytes(value), layouts)
         except RowError as error:
             raise InputError(file.source + f", item {number}" * (value is not body), str(error)) from None
+    yield from layouts.notes(file.source)
 
 
 def _has_a_key(line: bytes, columns: Columns) -> bool:
     return bool(
         _ID_KEY.search(line) or _TEXT_KEY.search(line) or (columns.id and line.rstrip().endswith(b"}"))
     )
-
-
-@lru_cache(maxsize=256)
-def _layout(fields: tuple[str, ...], columns: Columns) -> Layout:
-    return Layout(fields, columns, is_table=False)
 
 
 def _indexed_feed(feed: _IndexedFeed) -> Fetch:

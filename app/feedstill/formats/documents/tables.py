@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import batched, chain, islice
 
@@ -18,13 +19,18 @@ _HEADER_WITHIN_LINES = 10
 
 
 def is_table(file: InputFile) -> bool:
-    """Its name says so, or else its first line names two columns."""
-    if not file.start or file.start.startswith(("<", "{", "[")) or "\0" in file.start[:1000]:
+    """Its name says so, or else its first line names the id and the text."""
+    if not file.start or file.start.startswith(("<", "{", "[")) or file.start.count("\0", 0, 1000) > 2:
         return False
     if file.suffix in _SUFFIXES:
         return True
-    first_line = file.start[:1000].splitlines()[:1]
-    return any(_rows(file, first_line, lambda cells: count_known(cells, file.columns) > 1, only_fitting=True))
+
+    def is_header(cells: list[str]) -> bool:
+        with suppress(RowError):
+            return bool(Layout(cells, file.columns))
+        return False
+
+    return any(_rows(file, file.start[:1000].splitlines()[:1], is_header, only_fitting=True))
 
 
 def cut_table(file: InputFile) -> Iterator[Record | Skipped]:
@@ -52,16 +58,13 @@ def _open(file: InputFile, lines: Iterator[str]) -> tuple[list[str], Layout, Ite
         rows = _rows(file, chain(top, lines), lambda cells: cells == header)
         return header, Layout(header, file.columns), (row for row in rows if row.line > line)
     rows = _rows(file, chain(top, lines), lambda cells: len(cells) > 1)
-    first = next(rows, Row(1, []))
+    first = next((row for row in rows if len(row.cells) > 1), Row(1, [line.strip() for line in top[:1]]))
     numbers = [str(number) for number in range(1, len(first.cells) + 1)]
-    if file.columns != NO_COLUMNS:
-        named = file.columns.id + file.columns.text
-        if not set(named) & set(numbers):
-            return first.cells, Layout(first.cells, file.columns), rows
+    if set(numbers) & {*file.columns.id, *file.columns.text}:
         return numbers, Layout(numbers, file.columns), chain([first], rows)
     # MS MARCO's way: an id and a text, without a header.
-    if len(numbers) == 2 and any(map(str.isdigit, first.cells[0])):
-        return numbers, Layout(["id", "text"], file.columns), chain([first], rows)
+    if len(numbers) == 2 and file.columns == NO_COLUMNS and any(map(str.isdigit, first.cells[0])):
+        return numbers, Layout(["id", "text"], NO_COLUMNS), chain([first], rows)
     return first.cells, Layout(first.cells, file.columns), rows
 
 
@@ -80,7 +83,8 @@ def _parse(
             if len(cells) > len(header):
                 advice = "put a text that holds the separator in double quotes"
                 raise RowError(f"has {len(cells)} cells, but the table has {len(header)} columns; {advice}")
-            if cells != header:  # Files that were joined repeat it.
+            # Files that were joined repeat the header, and pasted ones end in a rule or a fence.
+            if cells != header and (len(cells) > 1 or any(map(str.isalnum, cells[0]))):
                 yield layout.document(cells + [""] * (len(header) - len(cells)))
         except RowError as error:
             raise InputError(record.file.source, str(error), line) from None

@@ -17,6 +17,7 @@ from feedstill.model.feed import Entry, Fetch
 type Marked = tuple[str, Callable[[str], str]]
 """A field as it was written, and the function that makes plain text of it."""
 
+_OTHER_SCHEME = re.compile(r"[^/?#]*+(?<=:)//")
 _MAIL_ADDRESS = re.compile(r"[<(]?(?<![^\s<(])[^\s@<>()]++@[^\s@<>().]++\.[^\s<>()]++[>)]?")
 
 
@@ -82,14 +83,17 @@ def to_fetch(
 def _to_entry(draft: Draft, base: str, secrets: Collection[str]) -> Entry:
     written, to_text = draft.title
     title = text_without_credentials(to_text(written), secrets)
-    text = _fullest(draft.texts) if draft.texts else ""
+    text = images = ""
+    if draft.texts:
+        text = _fullest(draft.texts)
+        if markups := [each for each, to_text in draft.texts if to_text is html_to_text and "<" in each]:
+            images = image_text(markups, title)
     if draft.captions and not text:
         text = _fullest(draft.captions)
     if draft.base:
         base = _absolute(draft.base, base)
     link = draft.link and without_credentials(_absolute(tidy(draft.link), base), secrets)
     enclosure = draft.enclosure and without_credentials(_absolute(tidy(draft.enclosure), base), secrets)
-    images = image_text([each for each, to_text in draft.texts if to_text is html_to_text], title)
     return Entry(
         without_credentials(tidy(draft.guid), secrets),
         link or enclosure,
@@ -105,10 +109,10 @@ def _to_entry(draft: Draft, base: str, secrets: Collection[str]) -> Entry:
 
 
 def _fullest(texts: tuple[Marked, ...]) -> str:
-    if len(texts) > 1:
-        texts = tuple(sorted(dict.fromkeys(texts), key=lambda marked: (-len(marked[0]), marked[0])))
+    if len(texts) == 1:
+        return texts[0][1](texts[0][0])
     fullest = ""
-    for written, to_text in texts:
+    for written, to_text in sorted(dict.fromkeys(texts), key=lambda marked: (-len(marked[0]), marked[0])):
         # Text is no longer than its markup, so a summary beside the content is seldom even converted.
         if len(written) > len(fullest) and len(text := to_text(written)) > len(fullest):
             fullest = text
@@ -139,6 +143,6 @@ def _absolute(link: str, base: str) -> str:
     if link.lower().startswith(("javascript:", "vbscript:", "data:")):
         return ""
     try:
-        return urljoin(base, link) if "://" in base else link
+        return urljoin(base, link) if "://" in base and not _OTHER_SCHEME.match(link) else link
     except ValueError:
         return link

@@ -69,14 +69,19 @@ def read_xml_feed(text: str) -> tuple[Draft, list[Draft]]:
     parser = etree.XMLParser(
         resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
-    root = etree.fromstring(text.encode(), parser)
+    data = text.encode()
+    root = etree.fromstring(data, parser)
     channel = next(root.iterchildren("{*}channel", "{*}Channel", "{*}CHANNEL"), root)
-    reader = _Reader(channel, has_bases="xml:base" in text)
+    reader = _Reader(channel, has_bases=b"xml:base" in data)
     head = reader.read(channel)
     if channel is not root:
         reader.found += (child for child in root if reader[child.tag] == "item")  # RDF's stand outside.
     items = reader.found or list(root.iter("{*}item", "{*}entry"))
-    return head, [reader.read_item(item) for item in tuple(items)]
+    drafts = list(map(reader.read, tuple(items)))
+    for draft, item in zip(drafts, items, strict=False):
+        if not draft.guid:  # Entries only: a channel's rdf:about is often the site's or a template's.
+            draft.guid = item.get(_RDF_ABOUT, "")
+    return head, drafts
 
 
 class _Reader(dict[object, str]):
@@ -91,12 +96,6 @@ class _Reader(dict[object, str]):
     def __missing__(self, tag: object) -> str:
         role = self[tag] = _role(str(tag), self.namespace)
         return role
-
-    def read_item(self, item: Element) -> Draft:
-        draft = self.read(item)
-        if not draft.guid:  # Entries only: a channel's rdf:about is often the site's or a template's.
-            draft.guid = item.get(_RDF_ABOUT, "")
-        return draft
 
     def read(self, element: Element) -> Draft:
         draft = Draft()
