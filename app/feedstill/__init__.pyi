@@ -22,6 +22,7 @@ from .formats.experiments.topics import read_topics as read_topics
 from .formats.feeds.opml import read_opml as read_opml
 from .index.build import add_fetches as add_fetches
 from .index.build import build_index as build_index
+from .index.build import expire_entries as expire_entries
 from .index.build import rebuild_index as rebuild_index
 from .index.build import remove_feeds as remove_feeds
 from .index.info import index_info as index_info
@@ -30,6 +31,7 @@ from .index.writer import BuildReport as BuildReport
 from .model.analyzer import AnalyzerSettings as AnalyzerSettings
 from .model.feed import Entry as Entry
 from .model.feed import Fetch as Fetch
+from .model.results import FeedRef as FeedRef
 from .model.results import Hit as Hit
 from .model.results import Results as Results
 from .model.run import Qrels as Qrels
@@ -37,6 +39,9 @@ from .model.run import Ranking as Ranking
 from .model.run import Run as Run
 from .model.run import Topic as Topic
 from .model.system import System as System
+from .retrieval.candidates import Candidates as Candidates
+from .retrieval.entry_search import EntryResults as EntryResults
+from .retrieval.entry_search import FoundEntry as FoundEntry
 from .retrieval.fusion import fuse_runs as fuse_runs
 from .retrieval.searcher import Searcher as Searcher
 from .retrieval.systems import load_system as load_system

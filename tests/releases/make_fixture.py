@@ -38,6 +38,12 @@ def write(folder):
     (folder / "system.toml").write_text(feedstill.system_to_toml(feedstill.load_system("cmu-feed-wiki")))
 
 
+def unpack(version, folder):
+    with tarfile.open(Path(__file__).with_name(f"format-{version}.tar.xz")) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         write(Path(scratch))

@@ -1,11 +1,10 @@
 """What users stored with a release opens, whole, in every later one."""
 
 import math
-import tarfile
-from pathlib import Path
 
 import pytest
 from tests.feeds import feed
+from tests.releases.make_fixture import unpack
 
 import feedstill
 from feedstill import filtering, live
@@ -14,9 +13,7 @@ from feedstill.index.storage import FORMAT_VERSION
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def stored(request, tmp_path):
-    with tarfile.open(Path(__file__).with_name(f"format-{request.param}.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path
+    return unpack(request.param, tmp_path)
 
 
 def titles(directory, query):

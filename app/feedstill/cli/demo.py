@@ -8,6 +8,7 @@ from pathlib import Path
 
 import feedstill
 from feedstill import sample
+from feedstill.cli.outputs import Files
 from feedstill.cli.results import print_results
 from feedstill.cli.search import print_hits
 from feedstill.cli.terminal import notice, print_table, say
@@ -28,6 +29,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="keep the sample's index in this new folder, to search and serve it (default: keep nothing)",
     )
+
+
+def files(args: argparse.Namespace) -> Files:
+    return Files()
 
 
 def run(args: argparse.Namespace) -> None:
@@ -64,13 +69,10 @@ def _holds_sample(folder: Path) -> bool:
 
 
 def _show_search(searcher: feedstill.Searcher) -> None:
-    from feedstill.filtering.spelling import spellings
-
     _heading(f'Which feeds are about "{QUERY}"?')
     print_hits(searcher.search(QUERY, hits=3, entries=1).hits)
     expansions = searcher.expand(QUERY, "default")
-    words = spellings((entry.contents for entry in searcher.index.entries()), searcher.index.analyzer)
-    say(f"The top feeds add: {', '.join(words.get(stem, stem) for stem, _ in expansions.rm[:8])}")
+    say(f"The top feeds add: {', '.join(word for word, _ in expansions.rm[:8])}")
     say(f"The wiki adds: {', '.join(anchor for anchor, _ in expansions.wiki[:8])}")
 
 

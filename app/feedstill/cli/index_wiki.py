@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from feedstill.cli import options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import print_json, say
 
 
@@ -13,16 +14,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="DUMP",
-        help="a MediaWiki XML dump (plain, bzip2, gzip or xz), its parts, or a folder of them",
+        help="a MediaWiki XML dump (plain, bzip2, gzip, xz or zstd), its parts, or a folder of them",
     )
     options.add_index(parser)
     options.add_analyzer(parser)
     options.add_threads(parser)
     options.add_json(parser)
     parser.epilog = (
-        "Without --language, --stemmer or --keep-accents, the dump's own language is used. "
+        "Without --analyzer, --language, --stemmer or --keep-accents, the dump's own language is used. "
         "Without --threads, at most 8 cores are."
     )
+
+
+def files(args: argparse.Namespace) -> Files:
+    return Files()
 
 
 def run(args: argparse.Namespace) -> None:

@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from feedstill.cli import options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, print_json, say
 
 
@@ -12,6 +13,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--export", type=Path, metavar="FILE", help="write one JSON line per feed, for Anserini or Pyserini"
     )
     options.add_json(parser)
+
+
+def files(args: argparse.Namespace) -> Files:
+    return Files(writes=[args.export])
 
 
 def run(args: argparse.Namespace) -> None:
@@ -29,5 +34,5 @@ def run(args: argparse.Namespace) -> None:
         if isinstance(value, dict):
             value = ", ".join(f"{key} {each}" for key, each in value.items())
         elif isinstance(value, list):
-            value = f"{value[0]} and {len(value) - 1} more" if value[1:] else value[0]
-        say(f"{name.replace('_', ' '):<16}{f'{value:,}' if isinstance(value, int) else value}")
+            value = ", ".join(value)
+        say(f"{name.replace('_', ' '):<16}{f'{value:,}' if type(value) is int else value}")

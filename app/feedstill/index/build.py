@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from feedstill.corpus.spill import Spill, write_spill
 from feedstill.formats.containers import STANDARD_INPUT, list_files
@@ -14,7 +15,7 @@ from feedstill.index.manifest import read_feed_manifest
 from feedstill.index.storage import folder_name
 from feedstill.index.writer import BuildReport, Writer, open_writer, with_settings
 from feedstill.model.analyzer import AnalyzerSettings
-from feedstill.model.feed import Fetch, Skipped
+from feedstill.model.feed import Entry, Fetch, Skipped
 from feedstill.support.errors import FeedstillError, PathArg
 
 
@@ -109,6 +110,12 @@ def expire_entries(index: PathArg, before: int) -> int:
 def _spill(found: Iterable[Fetch | Skipped], writer: Writer) -> tuple[Path, Spill]:
     folder = writer.directory / folder_name("work")
     return folder, write_spill(((0, number, each) for number, each in enumerate(found)), folder)
+
+
+def warm_up(analyzer: AnalyzerSettings) -> None:
+    """Loads all that a build needs, by making one. For a caller that has to wait for its feeds anyway."""
+    with TemporaryDirectory() as folder:
+        add_fetches([Fetch("feed", (Entry(text="entry"),))], folder, analyzer=analyzer, threads=1)
 
 
 def _natural_order(path: Path) -> tuple[str, Path]:

@@ -35,10 +35,6 @@ class Vocabulary(Arrays):
         places = self.term_hashes.searchsorted(hashes) % len(self)
         return np.where(self.term_hashes[places] == hashes, places, GAP)
 
-    def terms(self) -> list[str]:
-        """By number."""
-        return np.insert(self.term_letters, self.term_starts[1:-1], ord(" ")).tobytes().decode().split(" ")
-
     def term(self, number: int) -> str:
         return self.term_letters[self.term_starts[number] : self.term_starts[number + 1]].tobytes().decode()
 

@@ -105,20 +105,21 @@ def open_writer(
 
                 yield Writer(directory, workers_for, progress)
         except (FeedstillError, OSError) as error:
-            _discard_work(directory, set(own_folders(directory)) - before)
+            _discard_work(directory, {path.name for path in set(own_folders(directory)) - before})
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
                 raise FeedstillError(f"no room to write {directory}; the index is whole") from error
             raise
 
 
-def _discard_work(directory: Path, folders: set[Path]) -> None:
+def _discard_work(directory: Path, folders: set[str]) -> None:
     """A failed build must not keep a full disk full."""
-    published: set[str] = set()
-    with suppress(FeedstillError):
-        published = read_feed_manifest(directory).folders
+    with suppress(FeedstillError, OSError):
+        published = read_feed_manifest(directory)
+        folders -= published.folders
+        if published.build:
+            link_build(directory, published.build)
     for folder in folders:
-        if folder.name not in published:
-            remove(folder)
+        remove(directory / folder)
 
 
 class Writer:
@@ -263,10 +264,11 @@ class Writer:
         if parts or dropped:
             manifest = replace(manifest, revision=manifest.revision + 1)
             manifest = assemble(self.directory, manifest, parts, dropped, workers)
+        # The link goes first, so that no published index is ever without it.
+        link_build(self.directory, manifest.build)
         self.manifest = publish(
             self.directory, manifest, list(filter(None, [manifest.build, manifest.sources]))
         )
-        link_build(self.directory, manifest.build)
         tidy(self.directory, self.manifest)
 
 

@@ -129,6 +129,6 @@ class Intake:
 
 @cache
 def _warm_up(settings: AnalyzerSettings) -> None:
-    from feedstill.index.analysis import get_analyzer
+    from feedstill.index.build import warm_up
 
-    get_analyzer(settings).analyze("feed")
+    warm_up(settings)
