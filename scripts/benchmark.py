@@ -20,9 +20,10 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of real collections")
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS, help="groups of jobs to run")
     parser.add_argument("--scratch", type=Path, default=Path("indexes/benchmark"))
+    parser.add_argument("--sizes", nargs="+", type=int, default=Bench.sizes, help="feeds, for `scale`")
     args = parser.parse_args()
     args.scratch.mkdir(parents=True, exist_ok=True)
-    bench = Bench(args.data.resolve(), args.scratch.resolve())
+    bench = Bench(args.data.resolve(), args.scratch.resolve(), args.sizes)
     print("| Job | feedstill | Peer | Peer's time | Ratio | Note |\n| --- | ---: | --- | ---: | ---: | --- |")
     for group in args.only:
         for row in import_module(f"benchmarks.{group}").measure(bench):

@@ -10,7 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from feedstill import AnalyzerSettings, FeedstillError, Index, Searcher, build_index, embed_index, preset_names
+from feedstill import (
+    AnalyzerSettings,
+    FeedstillError,
+    Index,
+    Searcher,
+    build_index,
+    embed_index,
+    preset_names,
+)
 from feedstill.cli.terminal import notice
 from feedstill.experiments import Evaluation, Experiment, compare
 from feedstill.experiments.anserini import BASELINES, PREFIX

@@ -41,6 +41,8 @@ class Bench:
     """The folder of real collections."""
     scratch: Path
     """Inputs and indexes that are not being timed are kept here between runs."""
+    sizes: Sequence[int] = (20_000, 100_000)
+    """How many feeds the generated collections have."""
 
     def index(self, collection: str) -> Path:
         path = self.scratch / f"{collection}-index"

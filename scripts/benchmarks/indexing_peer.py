@@ -1,5 +1,6 @@
 """The peer of `feedstill index`: default feedparser on all cores, then IndexCollection for both indexes."""
 
+import gzip
 import io
 import json
 import lzma
@@ -7,6 +8,7 @@ import random
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -17,24 +19,31 @@ from feedstill.index.jvm import anserini_jar, java_program
 _RECORD = re.compile(rb"<FEEDNO>(.*?)</FEEDNO>.*?</DOCHDR>\s*(.*?)</DOC>", re.DOTALL)
 
 
-def convert(bundle: Path, output: Path) -> None:
+def convert(bundles: list[Path], output: Path) -> None:
+    """The bundles hold fetches of the same feeds."""
+    titles, texts = {}, defaultdict[str, dict[object, str]](dict)
+    for bundle in bundles:
+        data = (gzip if bundle.suffix == ".gz" else lzma).decompress(bundle.read_bytes())
+        for number, body in _RECORD.findall(data):
+            parsed, id = feedparser.parse(io.BytesIO(body)), number.decode()
+            titles[id] = parsed.feed.get("title", "")
+            for place, entry in enumerate(parsed.entries):
+                texts[id][entry.get("id", place)] = f"{entry.get('title', '')}\n{entry.get('summary', '')}"
     with (
-        (output / "feeds" / f"{bundle.stem}.jsonl").open("w") as feeds,
-        (output / "entries" / f"{bundle.stem}.jsonl").open("w") as entries,
+        (output / "feeds" / f"{bundles[0].stem}.jsonl").open("w") as feeds,
+        (output / "entries" / f"{bundles[0].stem}.jsonl").open("w") as entries,
     ):
-        for id, body in _RECORD.findall(lzma.decompress(bundle.read_bytes())):
-            parsed = feedparser.parse(io.BytesIO(body))
-            texts = [f"{entry.get('title', '')}\n{entry.get('summary', '')}" for entry in parsed.entries]
-            contents = "\n".join([parsed.feed.get("title", ""), *texts])
-            print(json.dumps({"id": id.decode(), "contents": contents}), file=feeds)
-            for number in set(random.Random(id).choices(range(len(texts)), k=100 if texts else 0)):
-                print(json.dumps({"id": f"{id.decode()}-{number}", "contents": texts[number]}), file=entries)
+        for id, title in titles.items():
+            own = list(texts[id].values())
+            print(json.dumps({"id": id, "contents": "\n".join([title, *own])}), file=feeds)
+            for place in set(random.Random(id).choices(range(len(own)), k=100 if own else 0)):
+                print(json.dumps({"id": f"{id}-{place}", "contents": own[place]}), file=entries)
 
 
 def main(bundles: Path, output: Path, threads: int) -> None:
     for name in ("feeds", "entries"):
         (output / name).mkdir(parents=True, exist_ok=True)
-    files = sorted(bundles.iterdir())
+    files = [sorted(bundles.rglob(name)) for name in {path.name for path in bundles.rglob("feeds-*")}]
     with ProcessPoolExecutor(threads) as pool:
         list(pool.map(convert, files, [output] * len(files)))
     for name in ("feeds", "entries"):

@@ -28,9 +28,9 @@ def measure_batches(
     scratch: Path,
     systems: Iterable[str] = TWINS,
     topics: int = 1000,
-    large: bool = False,
+    feedback_terms: int | None = None,
 ) -> Iterator[Row]:
-    """If `large`, our own systems' peer takes 50 feedback terms, and each also runs without Lucene."""
+    """`feedback_terms` is how many the peer of our own systems takes."""
     opened = Index(index)
     queries = generate_queries(opened, topics)
     batch, warm_up = scratch / "generated-topics.tsv", scratch / "warm-up-topics.tsv"
@@ -44,15 +44,11 @@ def measure_batches(
         time_process([*command, warm_up])
         ours = time_process([*command, batch])
         twin = TWINS[system]
-        options = ("-rm3.fbTerms", "50") if large and twin != system else ()
+        options = ("-rm3.fbTerms", str(feedback_terms)) if feedback_terms and twin != system else ()
         if (peer := (twin, *options)) not in peers:
             peers[peer] = time_anserini(opened, batch, twin, HITS, options=options)
         job = f"`run --system {system}`, {topics:,} topics, {len(opened):,} feeds"
-        note = f"{ours.peak_gb:.2f} GB"
-        if large:
-            (whole := scratch / "whole.toml").write_text(f'extends = "{system}"\ndepth = {len(opened)}\n')
-            note += f"; {time_process([*command, batch, '--system', whole]).seconds:.3g} s scoring all feeds"
-        yield Row(job, ours.seconds, " ".join([_peer(twin), *options]), peers[peer], note)
+        yield Row(job, ours.seconds, " ".join([_peer(twin), *options]), peers[peer], f"{ours.peak_gb:.2f} GB")
 
 
 def measure_search(index: Path, scratch: Path, query: str = "street photography") -> Iterator[Row]:
