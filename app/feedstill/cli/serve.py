@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from feedstill.cli import options
+from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice
 
 
@@ -28,7 +29,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="the folder for the topics and qrels that judging makes (default: judgments, inside the index)",
     )
-    parser.epilog = "It listens on 127.0.0.1 only, and picks up a new or changed index by itself."
+    parser.epilog = (
+        "It listens on 127.0.0.1 only, and picks up a new or changed index by itself. Once scheduled fetching "
+        "is turned on, it also fetches, runs the watches and delivers their alerts."
+    )
+
+
+def files(args: argparse.Namespace) -> Files:
+    return Files()
 
 
 def run(args: argparse.Namespace) -> None:

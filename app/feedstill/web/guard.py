@@ -6,6 +6,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from feedstill.formats.text import MAX_LIST_BYTES
+
 MAX_BODY_BYTES = 1 << 20
 
 # Any port, so that an SSH tunnel works. Any other name could be an attacker's, rebound to 127.0.0.1.
@@ -20,7 +22,6 @@ _RESPONSE_HEADERS = {
     # Queries are in the address, and are no business of the feeds' sites.
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
 }
 
 
@@ -33,23 +34,28 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_RESPONSE_HEADERS)
+                # Going back must show what is saved now. Only static files, which have an ETag, are kept.
+                headers["Cache-Control"] = "no-cache" if "etag" in headers else "no-store"
             await send(message)
 
-        refusal = _refusal(scope["method"], Headers(scope=scope)) if scope["type"] == "http" else None
+        refusal = _refusal(scope) if scope["type"] == "http" else None
         await (refusal or self.app)(scope, receive, send_with_headers)
 
 
-def _refusal(method: str, headers: Headers) -> PlainTextResponse | None:
+def _refusal(scope: Scope) -> PlainTextResponse | None:
+    headers = Headers(scope=scope)
     if not _LOOPBACK.fullmatch(headers.get("host", "")):
         return PlainTextResponse("feedstill answers only as localhost or 127.0.0.1.", 403)
-    follows_link = method == "GET" and headers.get("sec-fetch-dest") == "document"
+    follows_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
     if _from_another_site(headers) and not follows_link:
         return PlainTextResponse("feedstill takes no requests from other sites.", 403)
     if "transfer-encoding" in headers:
         return PlainTextResponse("Send the body with a Content-Length.", 411)
-    if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        return PlainTextResponse(f"The request is larger than {MAX_BODY_BYTES >> 20} MB.", 413)
+    limit = MAX_LIST_BYTES if scope["path"].endswith("/subscriptions/import") else MAX_BODY_BYTES
+    if int(headers.get("content-length", 0)) > limit:
+        return PlainTextResponse(f"The request is larger than {limit >> 20} MB.", 413)
     return None
 
 

@@ -1,15 +1,18 @@
-"""The templates, which escape everything, and the helpers that they call."""
+"""Answers as HTML, JSON and OPML. The templates escape everything."""
 
 import shlex
+import sys
 from collections.abc import Iterable
+from pathlib import Path
 
+import msgspec
 from jinja2 import Environment, PackageLoader
-from starlette.responses import HTMLResponse, RedirectResponse
+from starlette.responses import Response
 
 from feedstill.formats.addresses import shareable
-from feedstill.formats.feeds.opml import ListedFeed
+from feedstill.formats.feeds.opml import ListedFeed, opml_document
 from feedstill.web import wording
-from feedstill.web.parameters import MAX_HITS, MAX_QUERY_LENGTH, address
+from feedstill.web.parameters import MAX_HITS, Topic, address
 from feedstill.web.timeline import timelines
 
 
@@ -17,13 +20,13 @@ def render(template: str, **values: object) -> str:
     return _templates.get_template(f"{template}.html").render(values)
 
 
-def page(template: str, status: int = 200, **values: object) -> HTMLResponse:
-    return HTMLResponse(render(template, **values), status)
+def json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")
 
 
-def see_other(path: str) -> RedirectResponse:
-    """The answer to a form, so that reloading the page does not send it again."""
-    return RedirectResponse(path, 303)
+def opml(feeds: Iterable[ListedFeed], title: str) -> Response:
+    headers = {"Content-Disposition": 'attachment; filename="feeds.opml"'}
+    return Response(opml_document(feeds, title), headers=headers, media_type="text/x-opml")
 
 
 def compile_templates() -> None:
@@ -31,8 +34,10 @@ def compile_templates() -> None:
         _templates.get_template(name)
 
 
-def _exportable(feeds: Iterable[ListedFeed]) -> bool:
-    return any(shareable(feed.url) for feed in feeds)
+def _command(*arguments: str | Path) -> str:
+    """It runs from any directory, also where `feedstill` is not on the PATH."""
+    words = (str(each.absolute()) if isinstance(each, Path) else each for each in arguments)
+    return shlex.join([sys.executable, "-m", "feedstill", *words])
 
 
 _templates = Environment(
@@ -42,15 +47,17 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(address=address, MAX_HITS=MAX_HITS, MAX_QUERY_LENGTH=MAX_QUERY_LENGTH)
+_templates.globals.update(address=address, command=_command, topic=Topic(), MAX_HITS=MAX_HITS)
+_templates.tests.update(shareable=shareable)
 _templates.filters.update(
     counted=wording.counted,
     day=wording.day,
-    iso_day=wording.iso_day,
-    exportable=_exportable,
+    ago=wording.ago,
+    ahead=wording.ahead,
     highlighted=wording.highlighted,
     host=wording.host,
-    quoted=lambda path: shlex.quote(str(path)),
+    iso_day=wording.iso_day,
+    sentence=wording.sentence,
     shareable=shareable,
     timelines=timelines,
 )

@@ -7,6 +7,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from feedstill.support.errors import FeedstillError
+from feedstill.web.guard import MAX_BODY_BYTES
 
 
 def listen(port: int) -> socket.socket:
@@ -32,6 +33,8 @@ def make_server(app: ASGIApp) -> uvicorn.Server:
             proxy_headers=False,
             server_header=False,
             ws="none",
+            # An overlong query must get as far as the page that explains the limit.
+            h11_max_incomplete_event_size=MAX_BODY_BYTES,
             timeout_graceful_shutdown=3,
         )
     )

@@ -6,14 +6,13 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from feedstill import Results, live, load_system, preset_names
+from feedstill import Results, Searcher, System, live, load_system, preset_names
+from feedstill.model.results import Hit
+from feedstill.retrieval.entry_search import EntryResults
 from feedstill.support.errors import FeedstillError, PathArg
-from feedstill.web.follower import Follower
+from feedstill.web.follower import Follower, NoIndexError
 from feedstill.web.judgments import Judgments
-from feedstill.web.parameters import NewWatch, Search
-from feedstill.web.snapshot import Snapshot
-
-_NAME_LENGTH = 60
+from feedstill.web.parameters import EntrySearch, Likeness, Search, Topic
 
 
 class Site:
@@ -26,30 +25,83 @@ class Site:
         self._systems = {str(name): load_system(name) for name in [*systems, "default", *preset_names()]}
         self.default_system = next(iter(self._systems))
         self.follower = Follower(index_dir, wiki_dir, self._systems)
+        self.service = live.Service(index_dir)
 
-    def search(self, search: Search, snapshot: Snapshot | None = None) -> Results:
-        system = self._systems.get(search.system or self.default_system)
-        snapshot = snapshot or self.follower.snapshot()
-        if system is None:
-            raise FeedstillError(
-                f"this server has no system named {search.system!r}; start it with --system FILE, "
-                f"or choose from {', '.join(snapshot.systems)}"
-            )
-        return snapshot.search(search.q, system, search.hits, search.without)
+    def feed_ids(self) -> Sequence[str]:
+        """Those in the index, if there is one."""
+        try:
+            return self.follower.snapshot().index.feed_ids
+        except NoIndexError:
+            return []
+
+    def search(self, search: Search) -> Results:
+        return self.follower.snapshot().ask(
+            Searcher.search,
+            search.q,
+            self._system(search),
+            search.hits,
+            without=search.without,
+            feeds=self._in_folder(search),
+        )
+
+    def similar(self, likeness: Likeness) -> Results:
+        feeds = self._in_folder(likeness)
+        return self.follower.snapshot().ask(Searcher.similar, likeness.feed, likeness.hits, feeds=feeds)
+
+    def describe(self, topic: Topic, feed_id: str, entries: int) -> Hit:
+        """One feed as a hit for the topic, with that many of its entries."""
+        [hit] = self.follower.snapshot().ask(
+            Searcher.describe,
+            topic.q,
+            (feed_id,),
+            self._system(topic),
+            without=topic.without,
+            entries=entries,
+        )
+        return hit
+
+    def entries(self, search: EntrySearch) -> EntryResults:
+        snapshot, feeds = self.follower.snapshot(), self._in_folder(search)
+        if search.feed:
+            snapshot.index.feed_number(search.feed)  # An unknown id is a mistake, and not an empty feed.
+            feeds = (search.feed,) if feeds is None or search.feed in feeds else ()
+        return snapshot.ask(
+            Searcher.entries,
+            search.q,
+            search.hits,
+            offset=(search.page - 1) * search.hits,
+            since=search.since or None,
+            until=search.until or None,
+            feeds=feeds,
+            newest=search.newest,
+        )
 
     def judge(self, query: str, feed_id: str, relevant: bool | None) -> None:
         if relevant is not None and self.follower.snapshot().index.find_feed(feed_id) is None:
             raise FeedstillError(f"the index has no feed with the id {feed_id!r}")
         self.judgments.record(query, feed_id, relevant)
 
-    def add_watch(self, watch: NewWatch) -> live.Watch:
-        examples = [text for text in watch.examples if text]
-        if not (watch.query or examples):
-            raise FeedstillError("give the watch a topic, an example entry or both")
-        name = watch.name or " ".join((watch.query or examples[0]).split())[:_NAME_LENGTH].rstrip()
-        return live.add_watch(
-            name, self.index_dir, query=watch.query, examples=examples, false_alarm=watch.false_alarm
+    def subscribe(self, address: str, *, folder: str = "", title: str = "") -> live.Subscribed:
+        return self._fetching(live.subscribe(address, self.index_dir, folder=folder, title=title))
+
+    def import_subscriptions(self, data: bytes, name: str) -> live.Subscribed:
+        return self._fetching(live.import_subscriptions(data, name, self.index_dir))
+
+    def _fetching(self, subscribed: live.Subscribed) -> live.Subscribed:
+        if subscribed.ids:
+            self.service.fetch_now(subscribed.ids)
+        return subscribed
+
+    def _system(self, topic: Topic) -> System:
+        if system := self._systems.get(topic.system or self.default_system):
+            return system
+        raise FeedstillError(
+            f"this server has no system named {topic.system!r}; start it with --system FILE, "
+            f"or choose from {', '.join(self.follower.snapshot().systems)}"
         )
+
+    def _in_folder(self, topic: Topic) -> tuple[str, ...] | None:
+        return tuple(live.feeds_in_folder(topic.folder, self.index_dir)) if topic.folder else None
 
 
 async def _site_of(request: Request) -> Site:

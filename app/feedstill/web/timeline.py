@@ -28,25 +28,39 @@ class Timeline:
 
 
 def timelines(feeds: Sequence[Sequence[str]]) -> list[Timeline | None]:
-    """A chart for each feed that has days (YYYY-MM-DD, oldest first). They share both scales."""
+    """A chart for each feed that has days (YYYY-MM-DD, oldest first). They share both scales.
+
+    A day outside the scale counts in the nearest bar.
+    """
     if not any(feeds):
         return [None] * len(feeds)
-    first, last = min(days[0] for days in feeds if days), max(days[-1] for days in feeds if days)
-    span = int(_days_since(first, [last])[0]) + 1
-    counts = np.array(
-        [np.bincount(_days_since(first, days) * BARS // span, minlength=BARS) for days in feeds]
-    )
+    numbers = np.array([each for days in feeds for each in days], "datetime64[D]").astype(np.int64)
+    low, high = _without_strays(np.unique(numbers))
+    bars = (numbers.clip(low, high) - low) * BARS // (high - low + 1)
+    rows = np.repeat(np.arange(len(feeds)), list(map(len, feeds)))
+    counts = np.bincount(rows * BARS + bars, minlength=len(feeds) * BARS).reshape(-1, BARS)
     # The root keeps a single entry visible beside a burst.
     heights = np.ceil(HEIGHT * np.sqrt(counts / max(counts.max(), 3))).astype(int).tolist()
-    start, end = map(month if span > 90 else day, (first, last))
+    first, last = (str(np.datetime64(number, "D")) for number in (low, high))
+    start, end = map(month if high - low >= 90 else day, (first, last))
     return [
-        Timeline(bars, start, end, _summary(days)) if days else None
-        for days, bars in zip(feeds, heights, strict=True)
+        Timeline(own, "≤ " * (days[0] < first) + start, "≥ " * (days[-1] > last) + end, _summary(days))
+        if days
+        else None
+        for days, own in zip(feeds, heights, strict=True)
     ]
 
 
-def _days_since(first: str, days: Sequence[str]) -> Ints:
-    return np.array(np.array(days, "datetime64[D]") - np.datetime64(first), np.int64)
+def _without_strays(days: Ints) -> tuple[int, int]:
+    """The first and last of these sorted days, less the few that years of silence cut off, such as 1971."""
+    while len(days) > 2:
+        gaps = np.diff(days)
+        cut = int(gaps.argmax()) + 1
+        strays, rest = sorted((days[:cut], days[cut:]), key=len)
+        if gaps[cut - 1] < max(2 * 365, (days[-1] - days[0]) / 3) or 2 * len(strays) > len(rest):
+            break
+        days = rest
+    return int(days[0]), int(days[-1])
 
 
 def _summary(days: Sequence[str]) -> str:
