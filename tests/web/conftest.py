@@ -1,28 +1,16 @@
 import shutil
 import threading
-import time
 from contextlib import ExitStack, contextmanager
 
-import httpx
 import pytest
-from lxml import html
+from tests.live.mailbox import Mailbox
+from tests.live.site import Site
+from tests.web.client import Client
 
 from feedstill import add_fetches, build_index, sample, web
 from feedstill.model.feed import Entry, Fetch
 
 SCRIPT = "<script>document.title='run'</script><img src=x onerror=\"document.title='run'\">"
-
-
-class Client(httpx.Client):
-    def page(self, path, **parameters):
-        response = self.get(path, params=parameters or None)
-        assert response.status_code == 200, response.text
-        return html.fromstring(response.text)
-
-    def hits(self, query, **parameters):
-        response = self.get("/api/search", params={"q": query, **parameters})
-        assert response.status_code == 200, response.text
-        return [hit["id"] for hit in response.json()["hits"]]
 
 
 @contextmanager
@@ -33,7 +21,7 @@ def serving(index, **options):
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            with Client(base_url=address, trust_env=False, timeout=120) as client:
+            with Client(address) as client:
                 client.get("/static/icon.svg")
                 yield client
         finally:
@@ -90,11 +78,13 @@ def post_news(index):
 
 
 @pytest.fixture
-def wait_until():
-    def wait(condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+def site():
+    """A server of feeds."""
+    with Site() as running:
+        yield running
 
-    return wait
+
+@pytest.fixture
+def mailbox():
+    with Mailbox() as running:
+        yield running

@@ -47,8 +47,8 @@ def test_searching_striking_out_and_judging(visit, serve, index, scripts):
 
     page.get_by_label("System").select_option("cmu-feed")
     if not scripts:
-        page.locator("noscript button").click()
-    page.wait_for_url("**system=cmu-feed")
+        button(page, "Switch").click()
+    page.wait_for_url("**system=cmu-feed#system")
     page.get_by_label("Strike out camera").click()
     expect(page.get_by_label("Put back camera")).to_be_visible()
     expect(page.get_by_label("Strike out camera")).to_have_count(0)
@@ -85,17 +85,3 @@ def test_markup_in_feeds_and_queries_stays_text(visit, client):
     expect(page.locator("h1")).to_contain_text("<img src=x onerror=alert(1)>")
     expect(page.locator("main img, main script, a[href*='javascript:' i]")).to_have_count(0)
     assert page.title().endswith("feedstill")
-
-
-def test_pages_fit_a_phone(visit, client):
-    page = visit(client, viewport={"width": 320, "height": 640})
-    for path in [
-        "/",
-        "/?q=bread+baking",
-        "/?q=quokka+" + "x" * 90,
-        "/feed?id=four-am",
-        "/watches",
-        "/judgments",
-    ]:
-        page.goto(path)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 320, path

@@ -1,6 +1,8 @@
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+from tests.web.client import wait_until
+
 from feedstill import add_fetches, remove_feeds
 from feedstill.model.feed import Entry, Fetch
 from feedstill.web.snapshot import Snapshot
@@ -10,7 +12,7 @@ CHESS = Fetch("chess", (Entry("1", "", "Openings", "The gambit gives up a pawn."
 
 def test_the_server_can_start_before_the_first_index(serve, tmp_path):
     client = serve(tmp_path / "later")
-    assert "No index yet" in client.page("/").text_content()
+    assert "No feeds yet" in client.page("/").text_content()
     assert client.get("/api/search?q=gambit").status_code == 503
     assert "Nothing is being watched" in client.page("/watches").text_content()
     assert not (tmp_path / "later").exists()
@@ -18,14 +20,14 @@ def test_the_server_can_start_before_the_first_index(serve, tmp_path):
     assert client.hits("gambit") == ["chess"]
 
 
-def test_a_first_index_that_will_not_open_is_explained(serve, tmp_path, wait_until, caplog):
+def test_a_first_index_that_will_not_open_is_explained(serve, tmp_path, caplog):
     client = serve(tmp_path)
     (tmp_path / "manifest.json").write_text('{"kind": "feed", "format_version": 99}')
     wait_until(lambda: "not in use" in caplog.text)
     assert "upgrade feedstill" in client.get("/").text
 
 
-def test_no_request_fails_while_the_index_changes(serve, index, wait_until):
+def test_no_request_fails_while_the_index_changes(serve, index):
     client = serve(index)
     with ThreadPoolExecutor(1) as pool:
         for change, found in [
@@ -39,7 +41,7 @@ def test_no_request_fails_while_the_index_changes(serve, index, wait_until):
             writing.result()
 
 
-def test_a_damaged_index_does_not_replace_a_working_one(serve, index, wait_until, caplog):
+def test_a_damaged_index_does_not_replace_a_working_one(serve, index, caplog):
     client = serve(index)
     before = client.hits("bread")
     (index / "manifest.json").write_text("{")
@@ -47,9 +49,7 @@ def test_a_damaged_index_does_not_replace_a_working_one(serve, index, wait_until
     assert client.hits("bread") == before
 
 
-def test_a_repeated_search_shows_the_new_index_and_the_old_one_is_let_go(
-    serve, index, wait_until, monkeypatch
-):
+def test_a_repeated_search_shows_the_new_index_and_the_old_one_is_let_go(serve, index, monkeypatch):
     opened = []
 
     def snapshot(searcher, systems):

@@ -25,7 +25,9 @@ def test_other_names_are_refused(client, host):
 )
 def test_another_site_cannot_change_anything(client, headers):
     assert client.post("/judgments", data=JUDGMENT, headers=headers).status_code == 403
-    assert client.post("/api/watches/run", headers=headers).status_code == 403
+    for path in ("/api/watches/run", "/fetch", "/api/fetch", "/subscriptions/import", "/destinations/1/test"):
+        assert client.post(path, headers=headers).status_code == 403
+    assert client.patch("/api/settings", json={"scheduled": True}, headers=headers).status_code == 403
     assert client.get("/api/judgments").json() == []
 
 
@@ -40,6 +42,10 @@ def test_another_site_may_only_link_here(client, use, status):
 )
 def test_a_form_returns_only_to_this_server(client, back):
     assert client.post("/judgments", data=JUDGMENT | {"back": back}).status_code == 400
+
+
+def test_a_form_that_fails_returns_only_to_this_server(client):
+    assert client.post("/watches", data={"back": "//example.org"}).status_code == 400
 
 
 def test_large_bodies_are_refused(client):

@@ -1,3 +1,5 @@
+import os
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from feedstill.formats.experiments.topics import read_topics
@@ -64,3 +66,29 @@ def test_simultaneous_judgments_are_all_kept(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: Judgments(tmp_path).record(f"query {n % 3}", f"feed-{n}", True), range(12)))
     assert [len(topic.verdicts) for topic in Judgments(tmp_path).topics()] == [4, 4, 4]
+
+
+def test_a_judged_query_opens_on_its_judged_feeds_where_they_can_be_changed(serve, index):
+    client = serve(index)
+    odd = 'odd "id" <i>/?#'
+    assert not {odd, "silver-bath"} & set(client.hits("bread", system="bm25"))
+    for feed in (odd, "silver-bath"):
+        client.post("/api/judgments", json={"q": "bread", "feed": feed, "verdict": False})
+    judged = client.follow(client.page("/judgments"), "bread")
+    assert judged.xpath("//input[@name='feed']/@value") == [odd, "silver-bath"]
+    changed = client.press(judged, "Relevant")
+    assert changed.xpath("//button[@aria-pressed='true']/text()") == ["Relevant", "Not relevant"]
+
+
+def test_the_commands_that_the_page_shows_run_anywhere(serve, index, tmp_path):
+    client = serve(index)
+    client.post("/api/judgments", json={"q": "bread", "feed": client.hits("bread")[0], "verdict": True})
+    commands = client.page("/judgments").findtext(".//pre")
+    shell = subprocess.run(
+        ["/bin/sh", "-ec", commands],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": ""},
+        capture_output=True,
+        text=True,
+    )
+    assert shell.returncode == 0 and "1.0000" in shell.stdout

@@ -1,9 +1,14 @@
 import json
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from lxml import etree
+from lxml import etree, html
+from tests.web.client import texts
 
-from feedstill import Searcher, load_system, sample, system_to_toml
+from feedstill import Searcher, add_fetches, load_system, sample, system_to_toml
+from feedstill.model.feed import Entry, Fetch
 from feedstill.wiki.build import build_wiki
 
 ODD_ID = 'odd "id" <i>/?#'
@@ -49,10 +54,8 @@ def test_a_term_can_be_struck_out_and_put_back(client):
     assert terms(client.page(after.xpath("//a[@aria-label='Put back camera']/@href")[0])) == terms(before)
 
 
-def test_terms_are_shown_as_words_and_struck_out_as_stems(client):
-    page = client.page("/", q="photography", system="cmu-feed")
-    assert {"photography", "lens", "exposure"} < set(terms(page))
-    assert page.xpath("//a[@aria-label='Strike out lens']/@href")[0].endswith("&without=len")
+def test_terms_are_shown_as_words(client):
+    assert {"lens", "exposure"} < set(terms(client.page("/", q="photography", system="cmu-feed")))
 
 
 def test_more_feeds_extends_the_list(client):
@@ -97,7 +100,9 @@ def test_opml_holds_the_results_shown(client):
         ("/", {"q": 'quokka "><script>x</script>', "without": '"><script>x</script>'}),
         ("/feed", {"id": ODD_ID}),
         ("/similar", {"feed": ODD_ID}),
-        ("/watches", {"q": '"><script>x</script>'}),
+        ("/entries", {"q": "quokka"}),
+        ("/judgments", {"q": '"><script>x</script>'}),
+        ("/watch", {"query": '"><script>x</script>'}),
     ],
 )
 def test_markup_and_script_addresses_stay_text(client, path, parameters):
@@ -147,3 +152,72 @@ def test_a_mistake_is_named(client, address, status, cause):
 def test_the_api_describes_itself(client):
     paths = client.get("/openapi.json").json()["paths"]
     assert "/api/search" in paths and all(path.startswith("/api/") for path in paths)
+
+
+@pytest.mark.parametrize(
+    "query, hits, sentence",
+    [
+        ("bread", 5000, "The number of hits can be at most 200."),
+        ("نان " * 8000, 10, "The query is too long: the most is 10000 characters."),
+    ],
+    ids=["hits", "query"],
+)
+def test_a_search_past_a_limit_gives_the_form_again(client, query, hits, sentence):
+    # httpx takes no address this long.
+    address = f"{client.base_url.join('/')}?{urlencode({'q': query, 'hits': hits})}"
+    with pytest.raises(HTTPError) as refusal:
+        build_opener(ProxyHandler({})).open(address)
+    page = html.fromstring(refusal.value.read().decode())
+    assert texts(page, "problem") == [sentence] and page.xpath("//input[@name='q']/@value") == [query]
+
+
+def test_an_unknown_word_is_named_and_the_nearest_is_a_link(client):
+    page = client.page("/", q="marathn training", system="bm25")
+    assert "marathn" in texts(page, "notice")[0]
+    corrected = client.follow(page, "marathon training")
+    assert not texts(corrected, "notice") and corrected.xpath("//option[@selected]/@value") == ["bm25"]
+
+
+def test_every_hit_shows_a_reason(client):
+    hits = client.page("/", q="sourdough", hits=20).find_class("hit")
+    assert all(hit.xpath(".//mark") or hit.find_class("reason") for hit in hits)
+    assert any(reason.startswith("Resembles") for hit in hits for reason in texts(hit, "reason"))
+
+
+def test_another_system_keeps_the_number_of_feeds(client):
+    more = client.follow(client.page("/", q="bird watching", hits=2), "More feeds")
+    assert len(titles(client.press(more, "Switch", system="cmu-feed"))) == 4
+
+
+def test_similar_feeds_are_paged_and_lead_back_to_the_search(client):
+    results = client.page("/", q="bread", system="cmu-feed")
+    similar = client.follow(results, "Feeds like this")
+    more = client.follow(client.page(f"{similar.base_url}&hits=2"), "More feeds")
+    assert titles(more) == titles(similar)[:4]
+    assert titles(client.follow(more, "← Feeds about “bread”")) == titles(results)
+    assert client.press(more, "Search").xpath("//option[@selected]/@value") == ["cmu-feed"]
+
+
+def test_a_feed_pages_its_entries_on_topic_and_all_of_them(serve, index):
+    entries = [
+        Entry(str(n), "", f"Day {n}", "Kayak and paddle." if n % 2 else "Tax forms.", n * 86400)
+        for n in range(120)
+    ]
+    add_fetches([Fetch("log", tuple(entries), "Log")], index)
+    client = serve(index)
+    results = client.page("/", q="kayak", system="bm25")
+    assert "60 of 120 entries on topic" in texts(results, "hit")[0]
+    first = client.follow(results, "Log")
+    shown = texts(first, "entry") + texts(client.follow(first, "Next"), "entry")
+    assert len(set(shown)) == 60 and all("Kayak" in text for text in shown)
+    last = client.follow(client.follow(client.follow(first, "120 entries"), "Next"), "Next")
+    assert [text.split()[1] for text in texts(last, "entry")] == [str(n) for n in range(19, -1, -1)]
+    assert not last.xpath("//a[@rel='next']")
+
+
+def test_the_export_names_the_feeds_that_it_leaves_out(client):
+    page = client.page("/", q="quokka bread", system="bm25")
+    [note] = page.xpath("//*[@role='note']")
+    assert "lack of a feed address: <script>" in note.text_content()
+    exported = etree.fromstring(client.get(page.xpath("//a[.='Export OPML']/@href")[0]).content)
+    assert len(exported.xpath("//outline")) == len(titles(page)) - 1

@@ -1,21 +1,14 @@
-import re
 import signal
-import subprocess
-import sys
 
-import httpx
+from tests.web.client import serve_command
 
 from feedstill import web
 
 
 def test_the_command_serves_on_loopback_until_interrupted(shared_index):
-    command = [sys.executable, "-m", "feedstill", "serve", "--index", shared_index, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            [address] = re.findall(r"http://127\.0\.0\.1:\d+/", process.stderr.readline())
-            assert httpx.get(f"{address}api/info", trust_env=False, timeout=60).json()["feeds"] == 38
-        finally:
-            process.send_signal(signal.SIGINT)
+    with serve_command(shared_index) as (process, client):
+        assert client.get("/api/info").json()["feeds"] == 38
+        process.send_signal(signal.SIGINT)
         assert (*process.communicate(timeout=60), process.returncode) == ("", "", 0)
 
 
