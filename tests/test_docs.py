@@ -1,7 +1,11 @@
 """Keeps the manual true: its links lead somewhere, its references are complete and its examples work."""
 
+import os
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import msgspec
@@ -60,7 +64,8 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_commands_shown_are_accepted():
-    shell = "".join(block for page in PAGES for block in blocks(page, "sh")).replace("\\\n", " ")
+    """Also those that need a server, a network or a large collection, and so are not run below."""
+    shell = "".join(block for page in PAGES for block in blocks(page, "(?:sh|console)")).replace("\\\n", " ")
     lines = re.findall(r"(?:^|[ /])feedstill (?!--)([^;&|\n]*)", shell, re.MULTILINE)
     assert lines
     for line in lines:
@@ -92,9 +97,19 @@ def test_the_system_file_shown_loads(tmp_path):
     assert (system.name, system.weights.title, system.feedback.terms) == ("mine", 0.3, 20)
 
 
-def test_the_api_examples_run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    exec("".join(blocks("api.md", "python")), {})
-    out = capsys.readouterr().out
-    assert "Oolong" in out and "Estuary Notes" in out
-    assert "\nn1 " in out and "\nn2 " not in out
+@each_page
+def test_the_examples_run(page, tmp_path):
+    """A page's commands first, and then its Python as one program, as in a new checkout."""
+    shutil.copytree(ROOT / "topics", tmp_path / "topics")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    printed = ""
+    for language, program in (("sh", ["bash", "-euo", "pipefail"]), ("python", [sys.executable])):
+        command = [*program, "-c", "".join(blocks(page, language))]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True, input=""
+        )
+        assert done.returncode == 0, done.stderr
+        printed += done.stdout
+    if page.name == "api.md":
+        assert "Oolong" in printed and "Estuary Notes" in printed
+        assert "\nn1 " in printed and "\nn2 " not in printed

@@ -250,3 +250,11 @@ def test_damaged_embeddings_fail_verification(index):
     path.write_bytes(path.read_bytes().replace(bytes(800), b"x" * 800, 1))
     with pytest.raises(DamagedIndexError, match=r"vectors.npz"):
         index_info(index, verify=True)
+
+
+@pytest.mark.parametrize(
+    "setting", [{"sample_size": 0}, {"seed": -1}, {"threads": -2}, {"analyzer": "porter"}]
+)
+def test_a_bad_setting_is_named(tmp_path, setting):
+    with pytest.raises(FeedstillError, match=next(iter(setting))):
+        build_index(sample.FEEDS, tmp_path, **setting)

@@ -2,8 +2,10 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
+from msgspec import Meta
 from msgspec.structs import replace
 
 from feedstill.index.record import PLAIN_RECORD, RECORD
@@ -34,8 +36,8 @@ class FeedManifest(Manifest, frozen=True, kw_only=True):
     kind: str = "feed"
     uuid: str = ""
     """Tells this index from any other, through updates and rebuilds."""
-    sample_size: int = 100
-    seed: int = 0
+    sample_size: Annotated[int, Meta(ge=1, le=100_000)] = 100
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
     full_lucene: bool = False
     """Lucene's indexes also have positions, term vectors and text, for Anserini's SDM and RM3."""
     revision: int = 0

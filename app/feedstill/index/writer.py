@@ -12,7 +12,7 @@ from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
 from feedstill.corpus.spill import Piece, Spill, gather, plan_reading, read_files
 from feedstill.formats.documents.columns import NO_COLUMNS, Columns
@@ -46,13 +46,13 @@ from feedstill.index.storage import (
 )
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.feed import Skipped
+from feedstill.model.settings import Count, checked
 from feedstill.support.arrays import Ints, starts_of
 from feedstill.support.errors import DamagedIndexError, FeedstillError, PathArg
 from feedstill.support.files import remove
 from feedstill.support.progress import show_progress
 from feedstill.support.workers import Workers, start_workers
 
-MAX_SAMPLE_SIZE = 100_000
 PART_BYTES = 48 << 20
 """A worker holds about ten times this in memory."""
 SHARE_WORK_FROM_BYTES = 8 << 20
@@ -90,6 +90,7 @@ def open_writer(
     progress: bool = False,
     wait: bool = False,
 ) -> Iterator[Writer]:
+    threads = checked("threads", threads, Count | None)
     directory = Path(index).absolute() if cluster else Path(index)
     with writing(directory, wait):
         check_link(directory)
@@ -285,9 +286,9 @@ def _stored_sizes(index: Snapshot) -> Ints:
 
 
 def with_settings(manifest: FeedManifest, **settings: object) -> FeedManifest:
-    wanted = replace(manifest, **{name: value for name, value in settings.items() if value is not None})
-    if not 0 < wanted.sample_size <= MAX_SAMPLE_SIZE or not 0 <= wanted.seed < 2**63:
-        raise FeedstillError(f"the sample's size must be 1 to {MAX_SAMPLE_SIZE:,}, and its seed 0 or more")
+    kinds = {field.name: field.type for field in fields(FeedManifest)}
+    given = {name: checked(name, value, kinds[name]) for name, value in settings.items() if value is not None}
+    wanted = replace(manifest, **given)
     if wanted.analyzer != manifest.analyzer:
         get_analyzer(wanted.analyzer).check()
     return wanted
