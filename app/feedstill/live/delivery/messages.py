@@ -58,7 +58,7 @@ def _message(alerts: Sequence[Alert], body: str, is_literal: bool) -> Message:
 
 def _paragraph(alert: Alert, is_literal: bool, *, with_summary: bool) -> str:
     title = _line(alert.title or alert.summary, _TITLE_LENGTH)
-    feeds = _line(alert.feed_title or alert.feed_id, _TITLE_LENGTH)
+    feeds = _line(", ".join(filter(None, alert.feeds)) or alert.feed_id, _TITLE_LENGTH)
     summary = _line(alert.summary) if with_summary and alert.title else ""
     text = "\n".join(filter(None, (f"{title} ({feeds})", summary)))
     link = quote(shareable(alert.link), safe=":/?#&=%+,;!$*" + "@()[]'" * is_literal)

@@ -3,11 +3,12 @@
 import sqlite3
 import unicodedata
 from collections.abc import Collection, Iterable
+from pathlib import Path
 
 import msgspec
 
 from feedstill.formats.feeds.opml import Folder, folder_named
-from feedstill.live.database import reading
+from feedstill.live.database import FILE_NAME, reading
 from feedstill.support.errors import FeedstillError, PathArg
 
 _NAMED_IN_ERROR = 20
@@ -15,6 +16,9 @@ _NAMED_IN_ERROR = 20
 
 def list_folders(index_dir: PathArg) -> list[str]:
     """The path of every folder, such as `Tech/Linux`, each before those inside it."""
+    # Every page of results asks, also for an index that was made from files.
+    if not Path(index_dir, FILE_NAME).exists():
+        return []
     with reading(index_dir) as database:
         return list(dict.fromkeys(map("/".join, _members(database))))
 
@@ -30,7 +34,7 @@ def feeds_in_folder(folder: str, index_dir: PathArg) -> list[str]:
         known = ", ".join(paths[:_NAMED_IN_ERROR]) + ", ..." * (len(paths) > _NAMED_IN_ERROR)
         advice = f"the folders are {known}" if paths else "folders come from OPML, or `feedstill feeds move`"
         raise FeedstillError(f"there is no folder named {folder!r}; {advice}")
-    return list(dict.fromkeys(feed_id for each in found for feed_id in members[each]))
+    return sorted({feed_id for each in found for feed_id in members[each]})
 
 
 def folder_for(database: sqlite3.Connection, path: str) -> Folder:
@@ -50,10 +54,10 @@ def set_folders(database: sqlite3.Connection, feed_id: str, folders: Iterable[Fo
 
 def _members(database: sqlite3.Connection) -> dict[Folder, list[str]]:
     members: dict[Folder, list[str]] = {}
-    for row in database.execute("SELECT id, folders FROM subscriptions ORDER BY rowid"):
+    for row in database.execute("SELECT folders, json_group_array(id) AS ids FROM subscriptions GROUP BY 1"):
         for folder in folders_of(row):
             for depth in range(len(folder)):
-                members.setdefault(folder[: depth + 1], []).append(row["id"])
+                members.setdefault(folder[: depth + 1], []).extend(msgspec.json.decode(row["ids"]))
     return dict(sorted(members.items(), key=lambda item: [name.casefold() for name in item[0]]))
 
 
