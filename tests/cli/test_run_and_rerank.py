@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from feedstill import build_index, read_run
+from feedstill import Entry, Fetch, add_fetches, build_index, read_run
 
 FAULTS = Path(__file__).parents[1] / "data/faults/topics"
 
@@ -37,3 +37,13 @@ def test_rerank_scores_the_runs_documents_and_no_others(cli, index, tmp_path):
     assert json.loads((tmp_path / "new.json").read_text())["reranked"] == "old"
     cli(*command, "--output", tmp_path / "new", "--hits", 1)
     assert [each.ids for each in read_run(tmp_path / "new").rankings.values()] == [["c"]]
+
+
+def test_a_run_whose_ids_have_spaces_is_reranked(cli, tmp_path):
+    add_fetches([Fetch("my feed", (Entry(title="tea"),))], tmp_path / "index")
+    (tmp_path / "topics").write_text("1\ttea\n")
+    (tmp_path / "old").write_text("1 Q0 my%20feed 1 2 x\n")
+    cli(
+        "rerank", tmp_path / "old", *(f"--{name}={tmp_path / name}" for name in ("index", "topics", "output"))
+    )
+    assert (tmp_path / "output").read_text().startswith("1 Q0 my%20feed 1 ")

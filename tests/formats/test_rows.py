@@ -46,3 +46,8 @@ def test_the_caller_says_what_fits():
 def test_a_row_past_the_limit_is_refused():
     with pytest.raises(InputError, match="line 2: is longer than the limit of 9 "):
         cells("a,b\nc,0123456789\n", limit=9)
+
+
+def test_a_table_pasted_into_a_quoted_cell_stays_there():
+    text = "Results\n1\tAronian\n2\tHammer\nWell played"
+    assert cells(f'a\tplain\nb\t"{text}"\n') == [["a", "plain"], ["b", text]]

@@ -9,6 +9,7 @@ from filelock import FileLock
 from feedstill.formats.experiments.qrels import read_qrels, write_qrels
 from feedstill.formats.experiments.runs import read_run
 from feedstill.formats.experiments.topic_ids import match_topics
+from feedstill.formats.experiments.topics import TopicsArg
 from feedstill.formats.rows import one_column
 from feedstill.model.run import Qrels, Ranking, Run, Topic
 from feedstill.model.system import System
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 def make_pool(
     searcher: Searcher,
-    topics: Sequence[Topic],
+    topics: TopicsArg,
     depth: int = 50,
     system: str | System = "qld",
     fields: Sequence[str] = ("title",),

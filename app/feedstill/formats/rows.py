@@ -136,17 +136,17 @@ def _join_quoted(lines: Iterator[tuple[int, str]], separator: str, limit: int) -
     held: list[tuple[int, str]] = []
     size = 0
     for number, line in lines:
-        if held and not _is_next_row(line, held[0][1], separator):
-            held.append((number, line))
+        if held:
             size += len(line) + 1
             still_open = leaves_open(f'"{line}')
-            if size > limit or (not still_open and closes(line)):
-                yield held[0][0], "\n".join(text for _, text in held)
+            if still_open and size <= limit:
+                held.append((number, line))
+                continue
+            texts = [*(text for _, text in held), line]
+            if (still_open or closes(line)) and not _are_rows(texts, separator):
+                yield held[0][0], "\n".join(texts)
                 held = []
                 continue
-            if still_open:
-                continue
-            held.pop()
         yield from held
         held, size = [], len(line)
         if '"' in line and leaves_open(line):
@@ -156,10 +156,11 @@ def _join_quoted(lines: Iterator[tuple[int, str]], separator: str, limit: int) -
     yield from held
 
 
-def _is_next_row(line: str, opening: str, separator: str) -> bool:
-    """Programs that write tabs seldom quote, so there an id and as many tabs outweigh an open quote."""
-    return (
-        separator == "\t" and bool(re.match(r'[^\s"]++\t', line)) and line.count("\t") == opening.count("\t")
+def _are_rows(lines: Sequence[str], separator: str) -> bool:
+    """Programs that write tabs seldom quote, so there lines of an id and as many tabs outweigh a quote."""
+    tabs = lines[0].count("\t")
+    return separator == "\t" and all(
+        re.match(r'[^\s"]++\t', line) and line.count("\t") == tabs for line in lines[1:] if line
     )
 
 

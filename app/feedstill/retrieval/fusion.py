@@ -1,13 +1,14 @@
 """Several rankings into one: CombSUM and CombMNZ (Fox and Shaw), and reciprocal rank fusion (Cormack)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 import numpy as np
 
+from feedstill.formats.experiments.runs import RunArg, as_run
 from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.model.run import Ranking, Run
+from feedstill.model.settings import Count, Weight, checked
 from feedstill.model.system import FusionMethod, Normalisation
 from feedstill.support.arrays import Bools, Floats
 from feedstill.support.errors import FeedstillError
@@ -51,7 +52,7 @@ def fuse(
 
 
 def fuse_runs(
-    runs: Sequence[Run],
+    runs: Sequence[RunArg],
     weights: Sequence[float] | None = None,
     *,
     method: FusionMethod = "combsum",
@@ -62,7 +63,8 @@ def fuse_runs(
 ) -> Run:
     """Fuse the runs topic by topic. A topic that some runs lack is fused from the others."""
     _checked(weights, len(runs))
-    members = [run.rankings for run in _align_topics(runs)]
+    hits = checked("hits", hits, Count)
+    members = [run.rankings for run in _align_topics(map(as_run, runs))]
     topics = dict.fromkeys(topic for member in members for topic in member)
     nothing = Ranking.from_scores({})
     rankings = {
@@ -78,7 +80,7 @@ def fuse_runs(
     return Run(name, rankings)
 
 
-def _align_topics(runs: Sequence[Run]) -> list[Run]:
+def _align_topics(runs: Iterable[Run]) -> list[Run]:
     """The runs, with each topic's id spelt as the first run to hold it spells it."""
     known: dict[str, None] = {}
     aligned = []
@@ -92,11 +94,9 @@ def _align_topics(runs: Sequence[Run]) -> list[Run]:
 def collect_votes(
     rankings: Sequence[Ranking], method: FusionMethod, normalisation: Normalisation, rrf_k: float
 ) -> Votes:
-    for value, choices in ((method, get_args(FusionMethod)), (normalisation, get_args(Normalisation))):
-        if value not in choices:
-            raise FeedstillError(f"{value!r} is not one of {', '.join(choices)}")
-    if not 0 <= rrf_k < np.inf:
-        raise FeedstillError(f"the k of reciprocal rank fusion must be 0 or more, not {rrf_k}")
+    method = checked("method", method, FusionMethod)
+    normalisation = checked("normalisation", normalisation, Normalisation)
+    rrf_k = checked("rrf_k", rrf_k, Weight)
     ids = sorted(set().union(*(ranking.ids for ranking in rankings)))
     columns = dict(zip(ids, range(len(ids)), strict=True))
     values = np.zeros((len(rankings), len(ids)))
