@@ -58,11 +58,15 @@ def measure_grid(index: Path, collection: Path, scratch: Path) -> Iterator[Row]:
     plain = time_process(feedstill("run", *common, "--system", "cmu-feed", "--output", scratch / "a.run"), 3)
     commands = {
         "`tune`, four weights at step 0.1": "tune --system cmu-feed --features feed title entry rm",
+        "`tune`, five values of a setting": "tune --system cmu-feed --grid scoring.mu=100,300,1000,2500,5000",
         "`ablate --system cmu-feed`": "ablate --system cmu-feed",
     }
     for job, command in commands.items():
         ours = time_process(feedstill(*command.split(), *judged), 2)
         yield Row(f"{job}, {collection.name}", ours.seconds, "five plain runs", 5 * plain.seconds)
+    reranked = ["--system", "cmu-feed", "--output", scratch / "b.run"]
+    ours = time_process(feedstill("rerank", scratch / "a.run", *common, *reranked), 3)
+    yield Row(f"`rerank`, {collection.name}", ours.seconds, "a plain run", plain.seconds)
     report = ["--html", scratch / "report.html"]
     ours = time_process(feedstill("compare", "bm25", "qld", "cmu-feed", *judged, *report))
     yield Row(f"`compare` of three systems with its report, {collection.name}", ours.seconds)

@@ -119,7 +119,7 @@ def test_the_commands(cli, bench, searcher, topics, tmp_path):
     ("name", "grid"),
     [
         ("bm25", {"scoring.k1": [0.1, 3], "scoring.b": np.array([0, 1.0])}),
-        ("cmu-entry", {"scoring.mu": [5, 2500]}),
+        ("cmu-entry", {"scoring.mu": [5, 2000]}),
         ("default", {"feedback.documents": [1, 8], "peers.resemblance": [0, 3]}),
     ],
 )
@@ -134,6 +134,12 @@ def test_a_grid_of_settings_equals_running_every_point(searcher, topics, name, g
     others = (values.sum(axis=1, keepdims=True) - values).round(9)
     assert tuning.cross_validated == pytest.approx(values[others.argmax(axis=0), range(len(topics))].mean())
     assert tuning.untuned == pytest.approx(measured(searcher, topics, name, "nDCG").mean())
+
+
+def test_a_setting_that_changes_nothing_is_left_as_it_is(searcher, topics):
+    assert tune(searcher, topics, sample.QRELS, "qld", grid={"scoring.k1": [2, 0.9]}).settings == {
+        "scoring.k1": 0.9
+    }
 
 
 def test_a_fusion_hands_a_setting_to_its_members(searcher, topics):

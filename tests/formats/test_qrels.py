@@ -37,6 +37,7 @@ def read(tmp_path, content):
         *(CLEAN.replace(" ", separator) for separator in ("\t", ",", ";", ", ", "|")),
         CLEAN + "051 0 a 1\n",
         "# by a model\n\n" + CLEAN.replace("\n", "\n\n"),
+        pytest.param("# a note\n" * 300 + CLEAN, id="many comments"),
         "Judgments for topic 51\n\n" + CLEAN,
         "Export;;;;\n;;;;\nThema;Runde;Dokument;Note;\n051;0;a;1,0;\n;;;;\n051;0;b;0,0;\nR2;0;c;-2,0;\n",
         "query-id\tcorpus-id\tscore\n051\ta\t1\n051\tb\t0\nR2\tc\t-2\n",

@@ -92,7 +92,8 @@ def tune(
     trial = Trial.of(searcher, topics, qrels, measure, hits, fields, threads, progress)
     searched = _searched(searcher, system, features) if features or not grid else []
     system = system.with_weights({name: 0.0 for name in searched if name not in system.named_weights})
-    choices = settings_grid(grid or {})
+    # A tie goes to the first, and so to the system as it is.
+    choices = sorted(settings_grid(grid or {}), key=lambda each: with_settings(system, each) != system)
     systems = [*(searcher.check(with_settings(system, each)) for each in choices), system]
     search = Search(trial, systems, step, folds, seed)
     (outcome,) = search.solve([Problem([search.start(place) for place in range(len(choices))], searched)])

@@ -53,6 +53,7 @@ def choose_separator(
     source: PathArg,
     fits: Fits,
     *,
+    first: int = 1,
     separators: Sequence[str] = SEPARATORS,
     comments: bool = True,
     limit: int = MAX_ROW_CHARACTERS,
@@ -60,7 +61,7 @@ def choose_separator(
     """The first of those under which the most rows fit. If none fits, each line is one cell."""
     best, best_share = WHOLE_LINE, 0.0
     for separator in separators:
-        rows = list(split_rows(head, separator, source, comments=comments, limit=limit))
+        rows = list(split_rows(head, separator, source, first, comments=comments, limit=limit))
         if (share := sum(bool(fits(row.cells)) for row in rows) / max(len(rows), 1)) > best_share:
             best, best_share = separator, share
     return best

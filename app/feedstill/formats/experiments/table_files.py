@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from feedstill.formats.experiments.plain_table import read_plain
 from feedstill.formats.experiments.table import IDS, NUMBER, Table, name_header, needed, not_a_number
-from feedstill.formats.rows import SAMPLE_LINES, WHITESPACE, Row, choose_separator, split_rows
+from feedstill.formats.rows import SAMPLE_LINES, WHITESPACE, WHOLE_LINE, Row, choose_separator, split_rows
 from feedstill.formats.text import read_text
 from feedstill.support.errors import InputError, PathArg
 
@@ -31,11 +32,11 @@ def read_table(path: PathArg, layouts: Sequence[str]) -> Table:
             any(_fits(cells, each) for each in shapes) or bool(name_header(cells, layouts))
         )
 
-    head = _head(text)
-    separator = choose_separator(head, path, fits)
-    sample = list(split_rows(head, separator, path))
-    if not sample:
+    if not (first := next(split_rows(_lines(text), WHOLE_LINE, path), None)):
         return _table_of([], shapes[0], str(path))
+    head = list(islice(_lines(_from_line(text, first.line)), SAMPLE_LINES))
+    separator = choose_separator(head, path, fits, first=first.line)
+    sample = list(split_rows(head, separator, path, first.line))
     names, start = _find_columns(sample, layouts)
     if not names:
         expected = " or ".join(f"`{layout}`" for layout in layouts)
@@ -43,11 +44,11 @@ def read_table(path: PathArg, layouts: Sequence[str]) -> Table:
             path, f"expected the columns {expected}, but found {_shown(sample[0])}", sample[0].line
         )
 
-    body = text[sum(len(line) + 1 for line in head[: start - 1]) :]
+    body = _from_line(text, start)
     plain = separator == WHITESPACE or (separator == "\t" and " " not in body)
     table = read_plain(body, names, str(path), start) if plain else None
     if table is None:
-        table = _table_of(list(split_rows(body.split("\n"), separator, path, start)), names, str(path))
+        table = _table_of(list(split_rows(_lines(body), separator, path, start)), names, str(path))
     data = [row.cells for row in sample if row.line >= start]
     for row in sample[: len(sample) - len(data)]:
         if row.cells and not name_header(row.cells, layouts) and _is_like(row.cells, data, names):
@@ -57,10 +58,12 @@ def read_table(path: PathArg, layouts: Sequence[str]) -> Table:
     return _without_total(table)
 
 
-def _head(text: str) -> list[str]:
-    """The first lines, not counting comments and empty ones."""
-    first = re.match(rf"(?:(?:#.*+|\n)*+.*+){{{SAMPLE_LINES // 4}}}", text)
-    return first[0].split("\n") if first else []
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r".*+\n|.++", text))
+
+
+def _from_line(text: str, number: int) -> str:
+    return re.sub(rf"\A(?:.*+\n?){{{number - 1}}}+", "", text, count=1)
 
 
 def _find_columns(sample: Sequence[Row], layouts: Sequence[str]) -> tuple[list[str], int]:
