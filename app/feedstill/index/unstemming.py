@@ -17,19 +17,12 @@ def spellings(texts: Iterable[str], analyzer: Analyzer) -> dict[str, str]:
     return {term: words[0] for term, words in all_spellings(texts, analyzer).items()}
 
 
-def all_spellings(
-    texts: Iterable[str], analyzer: Analyzer, wanted: Iterable[str] = ("",)
-) -> dict[str, list[str]]:
-    """The commonest first. A term that is only ever part of a word, as `fi` is of `Wi-Fi`, is left out.
-
-    Given the `wanted` terms, it passes over the many words that start unlike any of them.
-    """
-    beginnings = tuple({term[:2] for term in wanted})
+def all_spellings(texts: Iterable[str], analyzer: Analyzer) -> dict[str, list[str]]:
+    """The commonest first. A term that is only ever part of a word, as `fi` is of `Wi-Fi`, is left out."""
     numbers, _, chunks = number_chunks([text.lower().encode(errors="replace") for text in texts], COMPOUNDS)
     counts: Counter[str] = Counter()
     for chunk, count in zip(chunks, np.bincount(numbers).tolist(), strict=True):
-        if chunk.startswith(beginnings) or not (chunk.isascii() and chunk[:2].isalnum()):
-            counts[chunk if chunk.isalnum() else _TRIMMINGS.sub("", chunk)] += count
+        counts[chunk if chunk.isalnum() else _TRIMMINGS.sub("", chunk)] += count
     words = [word for word, _ in counts.most_common()]
     tokens = analyzer.tokenize(words)
     alone = np.flatnonzero(np.diff(tokens.starts) == 1)

@@ -1,157 +1,85 @@
 """The passage of an entry that best shows why it was found."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from feedstill.corpus.records import StoredEntry
 from feedstill.index.analysis import Analyzer
-from feedstill.index.words import is_unspaced, word_spans
 from feedstill.model.results import EntryHit
-
-type Mark = tuple[int, int, float]
-"""A word's start, its end and its weight in the query."""
+from feedstill.retrieval.marks import Mark, find_marks, guess_marks
 
 SNIPPET_CHARACTERS = 220
-_SEARCHED_CHARACTERS = 20_000
 _LEAD_IN = 40
-_IS_PLAIN = re.compile("[A-Za-z]+").fullmatch
-_MOST_KNOWN_CHARACTERS = 2_000_000
 
 
 def show_entries(
     entries: Sequence[StoredEntry], weights: Mapping[str, float], analyzer: Analyzer
 ) -> list[EntryHit]:
     """The snippet is from the text, unless the terms are only in its images, tags or authors."""
-    texts = [
-        text
-        for entry in entries
-        for text in (entry.title, entry.text, " · ".join(filter(None, _besides_text(entry))))
-    ]
-    marks, shown = find_marks(texts, weights, analyzer), []
-    for title, entry in zip(range(0, len(texts), 3), entries, strict=True):
-        text, rest = title + 1, title + 2
-        chosen = rest if not texts[text] or (marks[rest] and not marks[text] and not marks[title]) else text
+    rests = [" · ".join(filter(None, (each.image_text, *each.categories, *each.authors))) for each in entries]
+    texts = [text for entry, rest in zip(entries, rests, strict=True) for text in (entry.text, rest)]
+    snippets = cut_snippets(texts, weights, analyzer)
+    titles = find_marks([entry.title for entry in entries], weights, analyzer)
+    shown = []
+    for entry, in_title, text, rest in zip(entries, titles, snippets[::2], snippets[1::2], strict=True):
+        chosen = rest if not entry.text or (rest[1] and not text[1] and not in_title) else text
         date = None if entry.date is None else f"{np.datetime64(entry.date, 's')}+00:00"
-        in_title = [(start, end) for start, end, _ in marks[title]]
-        shown.append(
-            EntryHit(
-                entry.id, entry.title, entry.link, date, *cut_snippet(texts[chosen], marks[chosen]), in_title
-            )
-        )
+        shown.append(EntryHit(entry.id, entry.title, entry.link, date, *chosen, _spans(in_title, 0)))
     return shown
 
 
-def _besides_text(entry: StoredEntry) -> tuple[str, ...]:
-    return entry.image_text, *entry.categories, *entry.authors
+def cut_snippets(
+    texts: Sequence[str], weights: Mapping[str, float], analyzer: Analyzer
+) -> list[tuple[str, list[tuple[int, int]]]]:
+    """Each text's snippet, and where the terms lie in it.
 
-
-def find_marks(texts: Sequence[str], weights: Mapping[str, float], analyzer: Analyzer) -> list[list[Mark]]:
-    """Looks for words only in the few pieces between spaces that hold a weighted term."""
-    texts = [f" {text[:_SEARCHED_CHARACTERS]} " for text in texts]
-    pieces = [set(text.split()) for text in texts]
-    weights = {term: weight for term, weight in weights.items() if weight}
-    lexicon = _lexicon(analyzer)
-    holding = lexicon.find(set().union(*pieces), weights)
-    spans = {piece: [(0, len(piece))] if _IS_PLAIN(piece) else list(word_spans(piece)) for piece in holding}
-    terms = lexicon.find({piece[start:end] for piece, own in spans.items() for start, end in own}, weights)
-    inside = {
-        piece: [(*span, weights[term]) for term in own for span in _places(term, piece, spans[piece], terms)]
-        for piece, own in holding.items()
-    }
-    return [
-        _merged(
-            (at + start, at + end, weight)
-            for piece in own.intersection(inside)
-            for at in _starts(piece, text)
-            for start, end, weight in inside[piece]
-        )
-        for text, own in zip(texts, pieces, strict=True)
+    Analysing whole texts would take most of a search's time. So the passage is chosen by a guess, and the
+    whole text is analysed only if that passage has none of the weightier terms.
+    """
+    passages = [
+        _passage(text, guess_marks(text, weights) if len(text) > SNIPPET_CHARACTERS else []) for text in texts
     ]
+    marks = find_marks([text[part] for text, part in zip(texts, passages, strict=True)], weights, analyzer)
+    weighty = max(weights.values(), default=0) / 2
+    missed = [
+        number
+        for number, text in enumerate(texts)
+        if len(text) > SNIPPET_CHARACTERS and all(weight < weighty for _, _, weight in marks[number])
+    ]
+    for number, own in zip(missed, find_marks([texts[n] for n in missed], weights, analyzer), strict=True):
+        passages[number] = part = _passage(texts[number], own)
+        inside = [mark for mark in own if part.start <= mark[0] and mark[1] <= part.stop]
+        marks[number] = [(start - part.start, end - part.start, weight) for start, end, weight in inside]
+
+    snippets = []
+    for text, part, own in zip(texts, passages, marks, strict=True):
+        before, after = "… " * (part.start > 0), " …" * (part.stop < len(text))
+        snippets.append((before + re.sub(r"[^\S ]", " ", text[part]) + after, _spans(own, len(before))))
+    return snippets
 
 
-def _places(
-    term: str, piece: str, spans: list[tuple[int, int]], terms: Mapping[str, list[str]]
-) -> Iterator[tuple[int, int]]:
-    """The shortest spans of the piece that have the term."""
-    if is_unspaced(term):
-        yield from (found.span() for found in re.finditer(re.escape(term), piece))
-    done = 0
-    for start, end in spans:
-        if start >= done and term in terms.get(piece[start:end], ()):
-            yield start, end
-            done = end
-
-
-def _merged(marks: Iterable[Mark]) -> list[Mark]:
-    merged: list[Mark] = []
-    for start, end, weight in sorted(marks):
-        if merged and start < merged[-1][1]:
-            earlier = merged.pop()
-            start, end, weight = earlier[0], max(end, earlier[1]), max(weight, earlier[2])
-        merged.append((start, end, weight))
-    return merged
-
-
-def _starts(piece: str, padded: str) -> Iterator[int]:
-    """Counted from after the padding."""
-    at = 0
-    while (at := padded.find(piece, at + 1)) > 0:
-        if padded[at - 1].isspace() and padded[at + len(piece)].isspace():
-            yield at - 1
-
-
-class _Lexicon:
-    """The spellings of each term so far, since most words were in earlier results too."""
-
-    def __init__(self, analyzer: Analyzer) -> None:
-        self._analyzer = analyzer
-        self._memory: tuple[set[str], dict[str, set[str]]] = set(), defaultdict(set)
-        self._characters = 0
-
-    def find(self, texts: set[str], terms: Iterable[str]) -> dict[str, list[str]]:
-        """The texts that hold any of the terms, with those that they hold."""
-        if self._characters > _MOST_KNOWN_CHARACTERS:
-            self._memory, self._characters = (set(), defaultdict(set)), 0
-        known, spellings = self._memory
-        if new := list(texts - known):
-            tokens = self._analyzer.tokenize(new)
-            places = np.concatenate([np.arange(len(tokens.numbers)), tokens.joined[:, 0]])
-            numbers = np.concatenate([tokens.numbers, tokens.joined[:, 2]])
-            owners = np.searchsorted(tokens.starts, places, "right") - 1
-            for number, owner in zip(numbers.tolist(), owners.tolist(), strict=True):
-                spellings[tokens.terms[number]].add(new[owner])
-            known.update(new)
-            self._characters += sum(map(len, new))
-        found = defaultdict(list)
-        for term in terms:
-            for text in texts.intersection(spellings.get(term, ())):
-                found[text].append(term)
-        return found
-
-
-_lexicon = cache(_Lexicon)
-
-
-def cut_snippet(text: str, marks: Sequence[Mark]) -> tuple[str, list[tuple[int, int]]]:
-    """The snippet, and where the marked words lie in it."""
+def _passage(text: str, marks: Sequence[Mark]) -> slice[int, int, None]:
+    """Where the most distinct weights meet."""
 
     def worth(first: int) -> float:
         limit = marks[first][0] + SNIPPET_CHARACTERS - _LEAD_IN
         return sum({weight for _, end, weight in marks[first : first + 20] if end <= limit})
 
     start = 0
-    if marks and len(text) > SNIPPET_CHARACTERS:
-        focus = marks[max(range(len(marks)), key=worth)][0]
-        if focus > _LEAD_IN:
-            start = text.find(" ", focus - _LEAD_IN, focus) + 1 or focus
+    if marks and (focus := marks[max(range(len(marks)), key=worth)][0]) > _LEAD_IN:
+        start = text.find(" ", focus - _LEAD_IN, focus) + 1 or focus
     end = start + SNIPPET_CHARACTERS
     if end < len(text) and (space := text.rfind(" ", end - _LEAD_IN, end)) > 0:
         end = space
-    before, after = "… " * (start > 0), " …" * (end < len(text))
-    shift = len(before) - start
-    inside = [(first + shift, last + shift) for first, last, _ in marks if start <= first and last <= end]
-    return before + re.sub(r"\s", " ", text[start:end]) + after, inside
+    return slice(start, end)
+
+
+def _spans(marks: Sequence[Mark], shift: int) -> list[tuple[int, int]]:
+    return [(start + shift, end + shift) for start, end, _ in marks]
+
+
+def cut_snippet(text: str, marks: Sequence[Mark]) -> tuple[str, list[tuple[int, int]]]:
+    part = _passage(text, marks)
+    return text[part], _spans([m for m in marks if part.start <= m[0] and m[1] <= part.stop], -part.start)

@@ -13,6 +13,7 @@ from feedstill.index.reader import Index
 from feedstill.index.unstemming import all_spellings
 from feedstill.index.words import is_unspaced
 from feedstill.model.operators import parse_operators
+from feedstill.retrieval.marks import likely_pieces
 from feedstill.retrieval.operators import indexed_texts
 from feedstill.support.arrays import ranges
 
@@ -45,8 +46,7 @@ class Speller:
         """Each term as the index's texts write it."""
         known = self._words if len(self._words) < _MOST_REMEMBERED else {}
         if new := [term for term in terms if term not in known]:
-            found = self._spellings(new, 3)
-            known.update((term, term if term in found[term] else found[term][0]) for term in new)
+            known.update((term, words[0]) for term, words in self._spellings(new, 3).items())
         self._words = known
         return [known[term] for term in terms]
 
@@ -131,20 +131,19 @@ class Speller:
         return np.insert(spelt, sizes[chosen].cumsum(), ord(" ")).tobytes().decode().split()
 
     def _spellings(self, terms: list[str], texts_each: int) -> dict[str, list[str]]:
-        """From a few of the texts that have each term, spread over the index."""
-        if not terms:
-            return {}
-        index, catalog = self._index, self._index.catalog
-        positions = [index.counter.positions(number) for number in index.counter.numbers(terms).tolist()]
-        sample = [each[:: max(1, math.ceil(len(each) / texts_each))] for each in positions]
-        extents = np.unique(np.searchsorted(catalog.extent_starts, np.concatenate(sample), "right") - 1)
-        is_entry = catalog.extent_fields[extents] == ENTRY
-        texts = [entry.contents for entry in index.entries(extents[is_entry])]
-        texts += [
-            text for feed in index.headers(catalog.extent_feeds[extents[~is_entry]]) for text in feed.texts
-        ]
-        found = all_spellings(texts, index.analyzer, terms)
-        return {term: found.get(term, [term]) for term in terms}
+        """The commonest first, in a few of the texts that have each term, spread over the index."""
+        index, catalog, found = self._index, self._index.catalog, {}
+        for term, number in zip(terms, index.counter.numbers(terms).tolist(), strict=True):
+            positions = index.counter.positions(number)
+            sample = positions[:: max(1, math.ceil(len(positions) / texts_each))]
+            extents = np.unique(catalog.extent_starts.searchsorted(sample, "right") - 1)
+            is_entry = catalog.extent_fields[extents] == ENTRY
+            texts = [entry.contents for entry in index.entries(extents[is_entry])]
+            feeds = index.headers(catalog.extent_feeds[extents[~is_entry]])
+            text = " ".join(["", *texts, *(text for feed in feeds for text in feed.texts), ""])
+            pieces = [text[start:end] for start, end in likely_pieces(text, [term])]
+            found[term] = all_spellings(pieces, index.analyzer).get(term, [term])
+        return found
 
 
 def _odds_of_typing(typed: str, meant: str) -> float:
