@@ -57,7 +57,11 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--model", choices=get_args(ModelName), default=defaults.model, help="how to score")
     group.add_argument("--no-mining", action="store_true", help="don't learn from the past's best matches")
-    group.add_argument("--no-names", action="store_true", help="give proper names no weight of their own")
+    group.add_argument(
+        "--names",
+        action=argparse.BooleanOptionalAction,
+        help="proper names are features beside their words (default: in the default model)",
+    )
     group.add_argument("--no-feed-prior", action="store_true", help="ignore each feed's record on a topic")
     group.add_argument(
         "--pairs", choices=get_args(Pairs), default="none", help="pairs of words to use too (default: none)"
@@ -88,7 +92,7 @@ def tracker_settings(args: argparse.Namespace) -> TrackerSettings:
         topic_weight=args.topic_weight,
         em_steps=args.em_steps,
         threshold=args.threshold,
-        names=not args.no_names,
+        names=args.names,
         feed_prior=not args.no_feed_prior,
     )
 

@@ -11,9 +11,9 @@ from typing import Self
 
 import numpy as np
 
-from feedstill.filtering.past import IMAGINED, NO_FEED
+from feedstill.filtering.past import IMAGINED, NO_FEED, SMOOTHING
 from feedstill.filtering.settings import TrackerSettings
-from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.support.arrays import Floats, Ints
 from feedstill.support.errors import FeedstillError
 
 _RATIO_AT_USUAL = 0.33
@@ -61,6 +61,20 @@ def bar(scores: Floats, off_topic: Floats, false_alarm: float) -> float:
     return float(scores[order[place:]].max(initial=1))
 
 
+def doubts_by_density(scores: Floats) -> Floats:
+    """Off-topic documents grow fewer as scores rise, so where documents grow more again, they are on topic."""
+    tenths = (10 * scores / (_top(scores) or 1)).clip(0, 9).astype(int)
+    counts = np.bincount(tenths, minlength=1) + SMOOTHING
+    counts[0] += IMAGINED
+    return np.asarray(np.minimum.accumulate(counts) / counts)[tenths] ** 2
+
+
+def doubts_by_share(scores: Floats, share: float) -> Floats:
+    """If so many are on the topic, the best of them surely are."""
+    ranks = np.argsort(np.argsort(-scores, kind="stable")) + 1
+    return np.minimum(ranks / (share * len(scores)), 1) ** 4
+
+
 @dataclass(frozen=True)
 class Calibration:
     noise: float
@@ -75,12 +89,15 @@ class Calibration:
 
     @classmethod
     def fit(
-        cls, raw: Floats, clear: Bools, best: float, feeds: Ints, feed_count: int, settings: TrackerSettings
+        cls, raw: Floats, doubts: Floats, best: float, feeds: Ints, feed_count: int, settings: TrackerSettings
     ) -> Self:
-        """From the past's raw scores and feeds. `best` is a plain match's score, and `clear` are near it."""
+        """From the past's raw scores and feeds. `best` is a plain match's score.
+
+        No document is likelier to be off topic than `doubts` says.
+        """
         raw = raw.astype(np.float64)
-        noise = _NOISE * np.sort(raw)[-10:].clip(0).sum() / 10 + _LEAST_NOISE * best
-        above, off_topic = np.maximum(raw, 0), np.where(clear, 0.0, 1.0)
+        noise = _NOISE * _top(raw) + _LEAST_NOISE * best
+        above, off_topic = np.maximum(raw, 0), doubts * (raw < best / 2)
         for _ in range(_ROUNDS):
             others = off_topic.sum()
             # The imagined documents have one on the topic, and a little of its wording.
@@ -88,7 +105,7 @@ class Calibration:
             prior = settings.prior or share + _LEAST_PRIOR * (1 - share)
             usual = noise + (off_topic @ above + 2 * best) / (others + IMAGINED)
             scores = (raw + noise) / usual
-            off_topic = 1 / (1 + odds(scores, prior))
+            off_topic = np.minimum(1 / (1 + odds(scores, prior)), doubts)
 
         boosts = np.ones(feed_count)
         if settings.feed_prior and feeds.any():
@@ -103,8 +120,16 @@ class Calibration:
             scores *= np.where(feeds == NO_FEED, 1, np.maximum(own, 1))
         off_topic[off_topic < _LEAST_DOUBT] = 0
         return cls(
-            noise, usual, prior, boosts.astype(np.float32), bar(scores, off_topic, settings.false_alarm)
+            float(noise),
+            float(usual),
+            float(prior),
+            boosts.astype(np.float32),
+            bar(scores, off_topic, settings.false_alarm),
         )
+
+
+def _top(scores: Floats) -> float:
+    return float(np.sort(scores)[-10:].clip(0).sum() / 10)
 
 
 def _boosts(on_topic: Floats, sizes: Ints, prior: float) -> Floats:

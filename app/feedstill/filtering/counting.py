@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from feedstill.index.analysis import GAP, Tokens
-from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.support.arrays import Bools, Floats, Ints, ranges
 from feedstill.support.compiling import compiled
 
 type Matrix = csr_array[np.float32]
@@ -50,6 +50,8 @@ class Bags:
         self.is_word[self.columns(function_words)] = False
         self._cells, counts, columns, row_starts = _count(self.numbers, self.starts, len(self.terms))
         self.counts: Matrix = csr_array((counts, columns, row_starts), (len(self), len(self.terms)))
+        # Some of SciPy's methods sort a matrix in place, which would part it from those that share its cells.
+        self.counts.indices.flags.writeable = False
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -85,6 +87,11 @@ class Vectors:
     @cached_property
     def _by_column(self) -> csc_array[np.float32]:
         return self.rows.tocsc()
+
+
+def pieces(starts: Ints, chosen: Ints) -> Ints:
+    """The places of some pieces of an array that is cut at `starts`."""
+    return ranges(starts[chosen], starts[chosen + 1] - starts[chosen])
 
 
 def with_values(matrix: Matrix, values: Floats | Bools) -> Matrix:

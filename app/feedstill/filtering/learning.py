@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
+import numpy as np
+
 from feedstill.filtering.baselines import Cosine, Logistic
-from feedstill.filtering.calibration import Calibration, check_past, odds
+from feedstill.filtering.calibration import Calibration, check_past, doubts_by_density, doubts_by_share, odds
 from feedstill.filtering.counting import Vectors, Weights
 from feedstill.filtering.language_model import LanguageModel
 from feedstill.filtering.meaning import Meaning
@@ -91,7 +93,8 @@ class Learner:
     ) -> Lesson:
         """`recent` are as in `TrainingSet`. `among` are the documents of the past that could be accepted."""
         past = self.past
-        training = TrainingSet(topic, past, self._weighting, names=settings.names, recent=recent, among=among)
+        names = settings.model == "default" if settings.names is None else settings.names
+        training = TrainingSet(topic, past, self._weighting, names=names, recent=recent, among=among)
         known = training.reference
         # With a threshold, a small past only makes the ceiling coarse: its best off-topic score is the bar.
         if not settings.threshold:
@@ -100,8 +103,19 @@ class Learner:
         if among is not None:
             scores = scores * among
         best = self._model.best_score(training, profile)
+        if settings.prior:
+            doubts = doubts_by_share(scores[known], settings.prior)
+        elif query := profile.query:
+            # Any word splits the past in two, so only the rest of the topic can show a group.
+            asked = Profile({term: profile.weights.get(term, 0) for term in query.terms}, query)
+            doubts = doubts_by_density((scores - asked.scores(self._weighting.of_past))[known])
+        elif len(topic.examples) > 1:
+            doubts = doubts_by_density(scores[known])
+        else:
+            # The group that one text belongs to may as well be its style.
+            doubts = np.ones(known.sum())
         calibration = Calibration.fit(
-            scores[known], training.clear[known], best, past.feeds[known], len(past.feed_ids), settings
+            scores[known], doubts, best, past.feeds[known], len(past.feed_ids), settings
         )
         doubt = _DOUBT_IN_FEEDS * (float(training.feed_trust.max()) if topic.examples else past.has_feeds)
         return Lesson(

@@ -61,7 +61,9 @@ class DefaultModel(Model):
         columns = np.flatnonzero(taught)
         scale = _CONTEXT_WEIGHT * past.idfs[columns] / past.idfs[GAP]
         holders, usual = past.holders[columns] + SMOOTHING, training.trust.mean()
-        weights = np.maximum(taught[columns] / holders - usual, 0) * scale
+        # Only what exceeds chance by a standard error counts.
+        chance = usual + np.sqrt(usual * trust.max() / holders)
+        weights = np.maximum(taught[columns] / holders - chance, 0) * scale
         best = np.argsort(-weights * np.sqrt(taught[columns]), kind="stable")[:_CONTEXT_WORDS]
         best = best[weights[best] > 0]
         terms = [past.bags.terms[column] for column in columns[best].tolist()]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from feedstill.filtering.counting import Bags, Matrix, Terms, with_values
-from feedstill.filtering.footers import Footer, pieces
+from feedstill.filtering.counting import Bags, Matrix, Terms, pieces, with_values
+from feedstill.filtering.footers import Footer
 from feedstill.filtering.pairs import recurring_pairs, with_pairs
 from feedstill.filtering.settings import Pairs
 from feedstill.filtering.topic import Document
@@ -64,12 +64,13 @@ class Past:
         return one_column(id) in self._rows_by_id
 
     def document(self, id: str) -> Document:
+        """Without its feed, so that as an example it is taken whole."""
         if id not in self:
             raise FeedstillError(f"the past has no document {id}")
         document, *namesakes = self.documents(self._rows_by_id[one_column(id)])
         if namesakes:
             raise FeedstillError(f"different documents of the past have the id {id}; give each its own")
-        return document
+        return Document(document.id, document.text)
 
     def documents(self, rows: Iterable[int]) -> Iterable[Document]:
         return map(self._documents.__getitem__, rows)
@@ -98,6 +99,15 @@ class Past:
                 positions = pieces(bags.starts, rows)
                 own[positions] = ~self._footers[feed].covers(columns[bags.numbers[positions]])
         return with_values(bags.counts, (bags.counts_at(own) > 0) & bags.is_word[bags.counts.indices])
+
+    def habits(self, bags: Bags, feeds: Ints) -> Bools:
+        """For each cell of `bags`, whether the text's feed uses that word all the time."""
+        habitual, columns = np.zeros(bags.counts.nnz, np.bool_), self.bags.columns(bags.terms)
+        for feed, rows in _rows_by_feed(feeds):
+            if feed in self._footers:
+                cells = pieces(bags.counts.indptr, rows)
+                habitual[cells] = np.isin(columns[bags.counts.indices[cells]], self._footers[feed].habits)
+        return habitual
 
     @cached_property
     def words(self) -> Matrix:

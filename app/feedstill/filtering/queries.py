@@ -3,10 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from feedstill.filtering.counting import Vectors
+from feedstill.filtering.counting import Vectors, pieces
 from feedstill.filtering.past import Past
-from feedstill.support.arrays import Floats
+from feedstill.index.analysis import GAP
+from feedstill.support.arrays import Floats, Ints
 
+_NEAR = 8
 _ENOUGH_WORDS = 3
 """A longer query describes its topic, and no text has all of it."""
 
@@ -42,6 +44,19 @@ class Query:
         found = (vectors.of(self.terms) @ self._stands_for).sign() @ self._shares
         return np.asarray(np.minimum(found, 1) ** 3)
 
+    def _scattered(self, vectors: Vectors) -> Ints:
+        """The texts that have several of the words, but no two near each other."""
+        bags = vectors.bags
+        rows = np.flatnonzero(np.bincount(vectors.of(self.words).indices) > 1)
+        positions = pieces(bags.starts, rows)
+        columns = bags.columns(self.words)
+        positions = positions[np.isin(bags.numbers[positions], columns[columns != GAP])]
+        texts = bags.starts.searchsorted(positions, "right") - 1
+        near = (np.diff(positions) <= _NEAR) & (np.diff(bags.numbers[positions]) != 0) & (np.diff(texts) == 0)
+        return np.setdiff1d(rows, texts[1:][near])
+
     def match(self, vectors: Vectors) -> Floats:
         """The root makes a mention in a long text worth not much less than one in a short text."""
-        return np.asarray(self.coverage(vectors) * np.sqrt(vectors.scores(self.weights)))
+        match: Floats = self.coverage(vectors) * np.sqrt(vectors.scores(self.weights))
+        match[self._scattered(vectors)] /= 2
+        return match

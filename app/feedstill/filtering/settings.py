@@ -29,7 +29,7 @@ class TrackerSettings(Settings, frozen=True):
     """Of the language model."""
     threshold: Share = 0.0
     """The least probability to accept. At 0 the false-alarm rate alone decides."""
-    names: bool = True
-    """The examples' proper names are features beside their words."""
+    names: bool | None = None
+    """The examples' proper names are features beside their words. Unless told, only in the default model."""
     feed_prior: bool = True
     """A document's prior follows its feed's record on the topic."""

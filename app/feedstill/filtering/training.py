@@ -4,25 +4,25 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from feedstill.filtering.counting import Vectors, with_values
-from feedstill.filtering.languages import foreign_stopwords
+from feedstill.filtering.counting import Matrix, Vectors, with_values
+from feedstill.filtering.languages import foreign_function_words
 from feedstill.filtering.past import NO_FEED, Past
 from feedstill.filtering.profiles import Profile, Weighting
 from feedstill.filtering.queries import Query
 from feedstill.filtering.topic import TrackedTopic
-from feedstill.support.arrays import Bools, Floats
+from feedstill.support.arrays import Bools, Floats, Ints
 from feedstill.support.errors import FeedstillError
 
 TRUST_IN_FOUND = 0.125
 """How much a document counts that only its own words put on the topic, beside an example."""
-_SHARPNESS = 1.35
+_SHARPNESS = 1.4
 _FOUND_DEVIATIONS = 5
 _MENTIONS_PER_WORD = 0.01
 """How often a text on a topic names it."""
 _PASSING_INTEREST = 0.05
 _CLEAR_INTEREST = 0.3
-_NEGATIVE_WEIGHT = 0.5
 
 _WORD_PAIRS = re.compile(r"(\w+)[,;]? (?=(\w+))")
 
@@ -59,12 +59,12 @@ class TrainingSet:
         """For each term of `bags`, as how many features it counts: a proper name is a word and a name."""
         if names:
             self.emphasis[self.bags.columns(_terms(past, _proper_names(texts)))] = 2
-        self.dropped |= _terms(past, foreign_stopwords(texts, self.bags)) - self.added
+        self.dropped |= foreign_function_words(self.bags, past.analyzer) - self.added
         self.emphasis[self.bags.columns(self.dropped)] = 0
         feeds = past.feed_numbers([*(document.feed for document in documents), *[""] * len(recent)])
-        self.words = past.own_words(self.bags, feeds)
+        self.words = self._telling_words(feeds)
         if not (self.query or self.positive @ self.words @ self.emphasis):
-            self.words = past.own_words(self.bags, feeds * NO_FEED)
+            self.words = self._telling_words(feeds * NO_FEED)
         if not (self.query or self.added or self.positive @ self.words @ self.emphasis):
             raise WordlessError(
                 f"topic {topic.id} has no words to go by; give it a query or an example that is more than "
@@ -83,12 +83,22 @@ class TrainingSet:
         own = self.seed.scores(vectors)[self.positive > 0]
         self.best = 1.0 if self.query or not len(own) else float(own.mean())
         """What the seed makes of the user's own texts."""
-        self.clear = unlabelled & (self.seed_scores > self.best / 2)
-        """The documents that are much like those."""
-        found = self.clear | (unlabelled & _outstanding(self.seed_scores, self.reference))
+        found = (self.seed_scores > self.best / 2) | _outstanding(self.seed_scores, self.reference)
+        if self.query:
+            found |= self.query.coverage(weighting.of_past) > 0.99
+        found &= unlabelled
         self.feed_trust = self._teaching_feeds(found, examples)
         self.trust: Floats = np.maximum(TRUST_IN_FOUND * found, self.feed_trust[past.feeds]) * unlabelled
         """How far each document of the past is taken to be on the topic."""
+
+    def _telling_words(self, feeds: Ints) -> Matrix:
+        """Without footers and feeds' habits. What the examples of several feeds share is no mere habit."""
+        words = self._past.own_words(self.bags, feeds)
+        by_feed = csr_array(
+            (self.positive, (feeds, np.arange(len(feeds)))), (len(self._past.feed_ids), len(feeds))
+        )
+        shared = (by_feed @ words).sign().sum(axis=0) > 1
+        return with_values(words, words.data * (shared[words.indices] | ~self._past.habits(self.bags, feeds)))
 
     def _keywords(self, vectors: Vectors) -> dict[str, float]:
         """A few words that are rare and in most examples outweigh all the rest."""
@@ -99,7 +109,7 @@ class TrainingSet:
         favour = _unit((self.positive @ own * support**2 * purity * rarity) ** _SHARPNESS)
         against = (self.negative @ own * opposition * (support == 0) * rarity) ** _SHARPNESS
         against[self.bags.columns(self.query.terms if self.query else ())] = 0
-        weights = self.bags.named(favour - _NEGATIVE_WEIGHT * _unit(against))
+        weights = self.bags.named(favour - _unit(against))
         return weights | dict.fromkeys(sorted(self.added), float(favour.max()) or 1)
 
     def _teaching_feeds(self, found: Bools, examples: Bools) -> Floats:

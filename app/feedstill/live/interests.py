@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from feedstill.filtering.settings import TrackerSettings
 from feedstill.filtering.topic import Document, TrackedTopic
 from feedstill.index.manifest import stored_analyzer
-from feedstill.live.subscribing.folders import feeds_in_folder
 from feedstill.model.operators import ParsedQuery, parse_operators
 from feedstill.support.errors import FeedstillError, PathArg
 
@@ -97,6 +96,7 @@ class Interest(msgspec.Struct, frozen=True):
         from feedstill.filtering.learning import Learner
         from feedstill.filtering.past import Past
         from feedstill.live.matching import learn
+        from feedstill.live.subscribing.folders import feeds_in_folder
 
         if self.folder:
             feeds_in_folder(self.folder, index_dir)
