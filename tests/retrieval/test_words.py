@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
-from feedstill import AnalyzerSettings, Searcher, build_index, index_info, sample
+from feedstill import AnalyzerSettings, Entry, Searcher, add_fetches, build_index, index_info, live, sample
+from feedstill.formats.sources import read_fetches
 
 FAULTS = Path(__file__).parents[1] / "data/faults"
 FIRST_FEEDS = {
@@ -82,3 +84,18 @@ def test_an_index_keeps_its_analyzer_until_it_is_rebuilt(tmp_path, cli):
     assert cli("index", "--rebuild", "--analyzer", "default", "--index", tmp_path).status == 0
     assert (first("animals"), first("anime")) == ("Shelter Diary", "Otaku Desk")
     assert AnalyzerSettings(**index_info(tmp_path)["analyzer"]) == AnalyzerSettings()
+
+
+def test_a_watch_agrees_with_search(tmp_path):
+    fetches = list(read_fetches([FAULTS / "words"], pytest.fail))
+    build_index(sample.FEEDS, tmp_path)
+    add_fetches(
+        [replace(fetch, entries=(Entry(guid="first", title="Hello"),)) for fetch in fetches], tmp_path
+    )
+    for number, query in enumerate(FIRST_FEEDS):
+        live.add_watch(str(number), tmp_path, query=query)
+    add_fetches(fetches, tmp_path)
+    alerted = {query: set() for query in FIRST_FEEDS}
+    for alert in live.run_watches(tmp_path):
+        alerted[list(FIRST_FEEDS)[int(alert.watch)]].add(alert.feed_title)
+    assert alerted == {query: {feed} for query, feed in FIRST_FEEDS.items()}

@@ -21,8 +21,8 @@ _STEMMERS: dict[Stemmer, tuple[_Filter, ...]] = {
 }
 # Folding can lengthen a term past the 255 characters at which Lucene's tokenizers cut.
 _FOLDING = ("asciiFolding", "greekLowercase", "arabicNormalization", ("length", {"min": "1", "max": "255"}))
-# Their own scripts are indexed by pairs of characters, and the Latin words among them are mostly English.
-_UNSPACED_LANGUAGES = ("ja", "ko", "th", "zh")
+# Unspaced scripts are indexed by pairs of characters, and the Latin words among them are mostly English.
+_READ_AS_ENGLISH = ("en", "ja", "ko", "th", "zh")
 _NO_PLURALS = frozenset(["aids", "blues", "goods", "lens", "mars", "news", "odds", "series", "species"])
 _PLURALS = {
     re.compile(r"(.*(?:[ae]l|[eo]a))ves"): "f",
@@ -38,10 +38,7 @@ class Filters:
 
     def __init__(self, settings: AnalyzerSettings) -> None:
         self._settings = settings
-        self._is_own_english = settings.name == "default" and settings.language in (
-            "en",
-            *_UNSPACED_LANGUAGES,
-        )
+        self._is_own_english = settings.name == "default" and settings.language in _READ_AS_ENGLISH
 
     def apply(self, words: Sequence[str]) -> list[str]:
         """Each word's terms, separated by spaces. A stopword has none."""

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
-from msgspec.structs import asdict
+from msgspec.structs import astuple
 
 from feedstill.index.catalog import ENTRY
 from feedstill.index.reader import Index
@@ -90,8 +90,8 @@ def search_entries(
     for rank, (place, entry) in enumerate(zip(page, shown, strict=True), offset + 1):
         headers = index.headers(index.catalog.extent_feeds[members[[place, *copies.get(place, ())]]])
         feed, *also_in = (FeedRef(header.id, header.title or header.id) for header in headers)
-        own = {"rank": rank, "feed_id": feed.id, "feed_title": feed.title, "score": float(scores[place])}
-        found.append(FoundEntry(**asdict(entry), **own, also_in=also_in))
+        own = rank, feed.id, feed.title, float(scores[place]), also_in
+        found.append(FoundEntry(*astuple(entry), *own))
 
     notice, suggestion = Speller(index).check(query)
     if not len(members) and not notice:
@@ -103,7 +103,7 @@ def search_entries(
 
 def _matching(index: Index, query: ParsedQuery, terms: list[str], every_word: bool) -> Bools:
     texts = indexed_texts(index)
-    passing = texts.passing(query) & (index.catalog.extent_fields == ENTRY)
+    passing: Bools = texts.passing(query) & (index.catalog.extent_fields == ENTRY)
     if not terms:  # "to be or not to be"
         return passing
     return passing & (

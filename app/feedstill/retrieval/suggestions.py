@@ -150,6 +150,5 @@ def _odds_of_typing(typed: str, meant: str) -> float:
     from rapidfuzz import distance
 
     wrong_letter = len(typed) == len(meant) and sorted(typed) != sorted(meant)
-    return _ODDS_PER_EDIT ** -float(distance.OSA.distance(typed, meant)) / (
-        _ODDS_OF_WRONG_LETTER if wrong_letter else 1
-    )
+    edits = distance.OSA.distance(typed, meant)
+    return 1 / math.pow(_ODDS_PER_EDIT, edits) / (_ODDS_OF_WRONG_LETTER if wrong_letter else 1)
