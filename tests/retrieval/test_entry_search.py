@@ -142,6 +142,7 @@ def test_the_command(index, cli):
     shown = cli("entries", "kayak", "--index", index.path, "--hits", 1, "--page", 2, "--newest")
     assert " 2. Front page (also in Kayak sport)" in shown.out
     assert "Page 2 of 4" in shown.err
+    assert cli("entries", "kayak", "--index", index.path, "--page", 2).err == "The last page is 1.\n"
     for option, name in (("--feed", "nobody"), ("--folder", "Nowhere")):
         refused = cli("entries", "kayak", "--index", index.path, option, name)
         assert (refused.status, name in refused.err) == (1, True)

@@ -29,6 +29,7 @@ def speller(request, tmp_path_factory):
         ("kuberentes", "kubernetes"),
         ("gardning univresities", "gardening universities"),
         ("darksouls", "dark souls"),
+        ("wi fi", "wifi"),
         ("potery", "pottery"),
         ("zeppelin", None),
         ("2049", None),

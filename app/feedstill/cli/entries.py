@@ -1,4 +1,5 @@
 import argparse
+import math
 
 import feedstill
 from feedstill import live
@@ -58,6 +59,8 @@ def run(args: argparse.Namespace) -> None:
         say(f"{hit.rank:>2}. {hit.feed_title}{also} · {hit.feed_id}")
         print_entry(hit)
         say()
-    if results.total > len(results.hits):
-        pages = -(-results.total // args.hits)
+    pages = math.ceil(results.total / args.hits)
+    if args.page > pages > 0:
+        notice(f"The last page is {pages:,}.")
+    elif pages > 1:
         notice(f"Page {args.page:,} of {pages:,} ({results.total:,} entries). --page shows another.")

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -56,15 +57,25 @@ class Speller:
         unknown = list(dict.fromkeys(self._unknown(words)))
         if not unknown:
             return Spelling()
-        nearest = {word: self._nearest(words, words.index(word)) for word in unknown[:_MOST_NAMED]}
-        names = [f"“{word}”" for word in nearest]
-        if more := len(unknown) - len(nearest):
+        named = unknown[:_MOST_NAMED]
+        names = [f"“{word}”" for word in named]
+        if more := len(unknown) - len(named):
             names.append(f"{more:,} more of these words")
         notice = f"The index does not have {' or '.join(names)}."
-        if not any(nearest.values()):
+        closed_up = self._closed_up(query, words, named)
+        nearest = {word: self._nearest(words, words.index(word)) for word in named}
+        suggestion = _WORD.sub(lambda word: nearest.get(word[0]) or word[0], closed_up)
+        if suggestion == query:
             return Spelling(notice)
-        suggestion = _WORD.sub(lambda word: nearest.get(word[0]) or word[0], query)
         return Spelling(f"{notice} Did you mean: {suggestion}", suggestion)
+
+    def _closed_up(self, query: str, words: list[str], unknown: list[str]) -> str:
+        """Joins an unknown word to a neighbour if the index has the two as one: `hydro ponics`."""
+        for place in map(words.index, unknown):
+            for first, second in pairwise(words[max(0, place - 1) : place + 2]):
+                if indexed_texts(self._index).occurrences(first + second):
+                    query = query.replace(f"{first} {second}", first + second)
+        return query
 
     def _unknown(self, words: list[str]) -> list[str]:
         """Those that find nothing, or that lack a part and are not there as one word either."""
