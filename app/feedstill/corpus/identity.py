@@ -68,6 +68,11 @@ def address_of(entry: Entry) -> tuple[str, str]:
     return guid, link
 
 
+def essence_of(entry: Entry) -> Hashable:
+    """Items that agree in all this are repeats."""
+    return entry.guid, entry.link, entry.title, entry.text, entry.date, entry.enclosure
+
+
 def marks_of(entry: Entry, position: int = 0) -> Marks:
     guid, link = address_of(entry)
     file = entry.enclosure and _path(entry.enclosure).rpartition("/")[2]
@@ -84,7 +89,7 @@ def distinct(fetch: Fetch) -> Sequence[Entry]:
     own_links = links - {"", fetch.link, fetch.link.rstrip("/"), f"{fetch.link}/"} if len(links) > 1 else ()
     kept: dict[Hashable, Entry] = {}
     for item in items:
-        key = _essence(item)
+        key = essence_of(item)
         if item.guid or item.link in own_links:
             is_revision = item.guid and item.updated is not None
             key = (*address_of(item), item.title, None if is_revision else item.text, item.enclosure)
@@ -156,8 +161,8 @@ class Register[E: Entry]:
         if number == len(self.entries):
             self.entries.append(entry)
         else:
-            before, self.entries[number] = _essence(self.entries[number]), entry
-            if before == _essence(entry):
+            before, self.entries[number] = essence_of(self.entries[number]), entry
+            if before == essence_of(entry):
                 return
             self._by_essence.pop(before, None)
         self._without_essence.append(number)
@@ -167,9 +172,11 @@ class Register[E: Entry]:
         """The number of the entry that each of one fetch's `distinct` items is."""
         if not self.entries:
             return [None] * len(items)
-        self._by_essence.update((_essence(self.entries[number]), number) for number in self._without_essence)
+        self._by_essence.update(
+            (essence_of(self.entries[number]), number) for number in self._without_essence
+        )
         self._without_essence.clear()
-        found = [self._by_essence.get(_essence(item)) for item in items]
+        found = [self._by_essence.get(essence_of(item)) for item in items]
         taken = set(found)
         if None not in taken or len(taken) > len(self.entries):
             return found
@@ -216,10 +223,6 @@ def _marks_in_fetch(items: Sequence[Entry]) -> list[Marks]:
     for marks in found:
         marks.is_alone, marks.is_stamped = len(found) == 1, has_one_date and len(found) > 1
     return found
-
-
-def _essence(entry: Entry) -> Hashable:
-    return entry.guid, entry.link, entry.title, entry.text, entry.date, entry.enclosure
 
 
 def _clues(entry: Entry) -> Iterable[Hashable]:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from msgspec.structs import astuple, replace
 
 from feedstill.corpus.expiry import have_expired
-from feedstill.corpus.identity import Register, address_of, combine, digest, distinct
+from feedstill.corpus.identity import Register, address_of, combine, digest, distinct, essence_of
 from feedstill.corpus.outdated import LAST_RESORTS, may_be_misdated, were_left_out
 from feedstill.corpus.records import StoredEntry, StoredFeed, entry_order
 from feedstill.model.feed import Entry, Fetch
@@ -152,7 +152,7 @@ class _Merging:
             item, address = items[position], addresses[position]
             key = combine(feed, digest(address[0]), digest(address[1]))
             if sharing[address] > 1 or address == ("", ""):
-                key = combine(key, digest(item.title), digest(item.text), item.date or 0, digest(item.link))
+                key = combine(feed, digest(ascii(essence_of(item))))
             self._add(item, key, time, position, bool(history) and item in history)
 
     def _add(self, item: Entry, key: int, time: int | None, position: int, is_history: bool = False) -> None:

@@ -26,7 +26,7 @@ _DOUBTFUL_NAME = re.compile(r"key|pass|pw|sig|signature|sid|session|j?sessionid|
 # The value is only looked at, since it may be an address with pairs of its own.
 _PAIR = re.compile(r"(?<=[?#&;])([\w-]{1,40}+)=(?=([^?&#;]{0,4000}+))", re.A)
 _ESCAPED_PAIR = re.compile(
-    r"(?<=%3F|%26)([\w-]{1,40}+)%3D(?=((?:(?!%26|%23)[^&#;\s]){0,4000}+))", re.A | re.I
+    r"(?<=%3F|%26)([\w-]{1,40}+)%3D(?=((?:(?!%26|%23|%3F)[^&#;\s]){0,4000}+))", re.A | re.I
 )
 _GAP = "\0"
 _SEPARATOR_AFTER_GAP = re.compile(r"\0(?:&amp;|[&;]|%26)(?=[^\s#])", re.I)
