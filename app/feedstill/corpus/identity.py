@@ -12,6 +12,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
+from feedstill.corpus.records import StoredEntry
 from feedstill.model.feed import Entry, Fetch
 
 _ORIGIN = re.compile(r"(?:https?:)?//[^/?#]*(?=/.)|https?://(?:www\.)?", re.IGNORECASE)
@@ -145,18 +146,17 @@ RULES = (
 )
 
 
-class Register[E: Entry]:
+class Register:
     """A feed's entries, in which items are looked up. Tables are made only when a search needs them."""
 
-    def __init__(self, entries: Iterable[E], position_of: Callable[[E], int]) -> None:
+    def __init__(self, entries: Iterable[StoredEntry]) -> None:
         self.entries = list(entries)
-        self._position_of = position_of
         self._by_essence: dict[Hashable, int] = {}
         self._by_clue: defaultdict[Hashable, list[int]] = defaultdict(list)
         self._without_essence = list(range(len(self.entries)))
         self._without_clues = list(self._without_essence)
 
-    def put(self, number: int, entry: E) -> None:
+    def put(self, number: int, entry: StoredEntry) -> None:
         """Replaces an entry or, given the next number, adds one."""
         if number == len(self.entries):
             self.entries.append(entry)
@@ -183,7 +183,7 @@ class Register[E: Entry]:
         sought = [item for item, number in zip(items, found, strict=True) if number is None]
         numbers = range(len(self.entries)) if last_resorts else self._lookalikes(sought)
         if not taken.issuperset(numbers):
-            known = {n: marks_of(self.entries[n], self._position_of(self.entries[n])) for n in numbers}
+            known = {n: marks_of(self.entries[n], self.entries[n].position) for n in numbers}
             marks = _marks_in_fetch(items)
             for rule in (*RULES, *last_resorts):
                 if None in found:

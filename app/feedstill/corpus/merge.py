@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 
 from msgspec.structs import astuple, replace
 
@@ -33,7 +32,7 @@ def merge(stored: StoredFeed | None, fetches: Sequence[Fetch], revision: int) ->
         merging.add_feed(fetch, time)
     if len(feeds) < len(fetches):
         merging.add_documents([fetch for fetch in fetches if fetch.holds_documents])
-    return merging.change()
+    return merging.change(keep_files=len(feeds) < len(fetches))
 
 
 def document_key(feed_id: str, doc_id: str) -> int:
@@ -45,7 +44,7 @@ class _Merging:
     def __init__(self, stored: StoredFeed | None, feed_id: str, revision: int) -> None:
         self._stored, self._revision = stored, revision
         self._feed = stored or StoredFeed(feed_id, revision)
-        self._register = Register(self._feed.entries, attrgetter("position"))
+        self._register = Register(self._feed.entries)
         self._ids = {entry.id for entry in self._feed.entries}
         self._expired = frozenset(self._feed.expired)
         self._withdrawn: set[str] = set()
@@ -112,7 +111,8 @@ class _Merging:
         if self._feed.files != files or self._feed.outdated:
             self._feed = replace(self._feed, files=files, outdated=False)
 
-    def change(self) -> Change | None:
+    def change(self, *, keep_files: bool) -> Change | None:
+        """`keep_files` is for documents, whose files tell them from their namesakes."""
         stored, feed, entries = self._stored, self._feed, self._register.entries
         before = stored.entries if stored else ()
         new = len(entries) - len(before)
@@ -125,7 +125,7 @@ class _Merging:
             entries = [entry for entry in entries if entry.guid not in self._withdrawn]
         if stored and not (edits or new) and len(entries) == len(before):
             # A feed that was only moved, or fetched again, is not worth writing anew.
-            files = feed.files if _is_document(stored) else stored.files
+            files = feed.files if keep_files else stored.files
             if replace(feed, as_of=stored.as_of, files=files) == stored:
                 return None
         return Change(
@@ -199,10 +199,6 @@ def _edited(old: StoredEntry, item: Entry, time: int | None, position: int) -> S
         as_of=time,
         position=position,
     )
-
-
-def _is_document(feed: StoredFeed) -> bool:
-    return not feed.title and len(feed.entries) == 1 and feed.entries[0].guid == feed.id
 
 
 def _is_before(time: int | None, other: int | None) -> bool:

@@ -6,7 +6,6 @@ made one entry of items that said the same. So these entries are recognised by l
 
 import re
 from collections.abc import Callable
-from operator import attrgetter
 from time import gmtime
 
 from msgspec.structs import replace
@@ -63,7 +62,7 @@ def is_continued_by(header: StoredFeed, fetch: Fetch, load: Callable[[str], Stor
             return True
     if not (has_title or _may_be_misread(header.title, fetch.title)):
         return False
-    register = Register(load(header.id).entries, attrgetter("position"))
+    register = Register(load(header.id).entries)
     found = register.find(distinct(fetch), LAST_RESORTS)
     return 2 * found.count(None) < len(found)
 
