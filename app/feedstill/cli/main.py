@@ -11,7 +11,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from feedstill.cli.outputs import Files, check_outputs
+from feedstill.cli.outputs import check_outputs
 from feedstill.cli.terminal import notice
 from feedstill.support.errors import FeedstillError
 from feedstill.support.process import collect_garbage_rarely
@@ -54,11 +54,6 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def _by_name(args: argparse.Namespace) -> Files:
-    names = ("output", "scores", "html", "det", "plot", "atom", "opml", "export")
-    return Files(writes=[vars(args).get(name) for name in names])
-
-
 def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     """Only the chosen command's module is imported, and only its parser is built."""
     parser = argparse.ArgumentParser(
@@ -72,7 +67,7 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
         if name == chosen:
             module = import_module(f"feedstill.cli.{name.replace('-', '_')}")
             module.configure(command)
-            command.set_defaults(run_command=module.run, command_files=getattr(module, "files", _by_name))
+            command.set_defaults(run_command=module.run, command_files=module.files)
     return parser
 
 

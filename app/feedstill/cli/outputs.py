@@ -29,7 +29,7 @@ def check_outputs(args: argparse.Namespace, files: Files) -> None:
             raise FeedstillError(f"{output} would be written twice; give each output a name of its own")
         identities.add(_identity(output))
     for source in _reads(args, writes, files.reads) if outputs else ():
-        if output := next(_among(outputs, source), None):
+        for output in _among(outputs, source):
             inside = f" as part of {source}" if source.is_dir() else ""
             raise FeedstillError(
                 f"{output} is read by this command{inside} and would be overwritten; write elsewhere"

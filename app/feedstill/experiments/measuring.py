@@ -85,7 +85,7 @@ def _by_library(measure: Measure, qrels: Qrels, orders: Orders) -> Floats:
                 f"{measure} is not defined for these rankings; choose another measure"
             ) from None
     missing = _LOG_OF_ZERO if str(measure).startswith("gm_") else 0.0
-    return np.nan_to_num([values.get(topic, missing) for topic in qrels])
+    return np.nan_to_num(np.array([values.get(topic, missing) for topic in qrels], np.float64))
 
 
 def _within_bounds(measure: Measure, qrels: Qrels) -> tuple[Measure, Qrels]:

@@ -42,7 +42,8 @@ def _with_exact_ties(differences: Floats) -> Floats:
     """0.3 - 0.2 and 0.2 - 0.1 must share a rank, and 0.1 + 0.2 - 0.3 is no difference."""
     sizes = np.append(0, np.sort(np.abs(differences)))
     distinct = sizes[np.diff(sizes, prepend=-1) > TIE]
-    return np.copysign(distinct[np.searchsorted(distinct, np.abs(differences), "right") - 1], differences)
+    nearest = distinct[np.searchsorted(distinct, np.abs(differences), "right") - 1]
+    return np.where(differences < 0, -nearest, nearest)
 
 
 def corrected(p_values: Floats, correction: Correction = "holm") -> Floats:

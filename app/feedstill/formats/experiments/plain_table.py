@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import msgspec
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from feedstill.formats.experiments.table import NUMBERS, Table, needed
 from feedstill.support.arrays import Floats, Ints
@@ -68,9 +67,11 @@ def _padded(block: Ints, starts: Ints, ends: Ints) -> Ints:
     """A row of bytes for each cell, filled up with at least one space."""
     lengths = ends - starts
     width = int(lengths.max()) + 1
-    cells: Ints = sliding_window_view(block, width)[starts]
+    # As one item each, the windows are copied several times as fast as rows of bytes are.
+    windows = np.ndarray(len(block) - width + 1, f"V{width}", block, strides=(1,))
+    cells: Ints = windows[starts].view(np.uint8).reshape(-1, width)
     for place in range(int(lengths.min()), width):
-        cells[lengths <= place, place] = _SPACE
+        np.putmask(cells[:, place], lengths <= place, _SPACE)
     return cells
 
 

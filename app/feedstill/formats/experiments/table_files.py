@@ -19,6 +19,7 @@ _SHAPES = {
     "rank": re.compile(r"\d+(?:[.,]0+)?"),
     "score": NUMBER,
 }
+_MOST_TITLES = 20
 _TOTALS = {"total", "grand total", "sum"}
 
 
@@ -63,12 +64,12 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _from_line(text: str, number: int) -> str:
-    return re.sub(rf"\A(?:.*+\n?){{{number - 1}}}+", "", text, count=1)
+    return text[sum(map(len, islice(_lines(text), number - 1))) :]
 
 
 def _find_columns(sample: Sequence[Row], layouts: Sequence[str]) -> tuple[list[str], int]:
     """The name of each column, or "" for one to leave out, and the line on which the data starts."""
-    for line, cells in sample:
+    for line, cells in sample[:_MOST_TITLES]:
         if names := name_header(cells, layouts):
             return names, line + 1
     names = max(map(str.split, layouts), key=lambda shape: sum(_fits(row.cells, shape) for row in sample))
