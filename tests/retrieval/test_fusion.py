@@ -77,3 +77,8 @@ def test_the_command_matches_topics_and_writes_a_run(cli, tmp_path):
     assert "no hits for 1 of the 2 topics" in done.err
     assert (tmp_path / "c").read_text() == "051 Q0 y 1 2.0 fused\n051 Q0 x 2 1.0 fused\n52 Q0 z 1 2.0 fused\n"
     assert cli("fuse", tmp_path / "a", tmp_path / "b", "--output", tmp_path / "a").status == 1
+
+
+def test_runs_may_be_dicts():
+    fused = fuse_runs([{"1": {"a": 2, "b": 1}}, {"01": {"b": 1}}], method="rrf", hits=1)
+    assert list(fused.rankings["1"]) == [("b", pytest.approx(1 / 62 + 1 / 61))]

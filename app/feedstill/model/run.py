@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -62,6 +63,10 @@ class Ranking:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Ranking) and list(self) == list(other)
+
+    @cached_property
+    def has_repeats(self) -> bool:
+        return len(set(self.ids)) < len(self.ids)
 
     def top(self, count: int) -> Ranking:
         return Ranking(self.ids[:count], self.scores[:count])

@@ -40,6 +40,7 @@ def fuse(
     method: FusionMethod = "combsum",
     normalisation: Normalisation = "minmax",
     rrf_k: float = 60.0,
+    hits: int | None = None,
 ) -> Ranking:
     """Combine rankings for one topic. A ranking of weight 0 is left out.
 
@@ -47,7 +48,7 @@ def fuse(
     """
     votes = collect_votes(rankings, method, normalisation, rrf_k)
     scores = votes.scores(_checked(weights, len(rankings))[None])[0]
-    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -np.inf)]
+    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -np.inf)][:hits]
     return Ranking([votes.ids[place] for place in order.tolist()], scores[order])
 
 
@@ -74,7 +75,8 @@ def fuse_runs(
             method=method,
             normalisation=normalisation,
             rrf_k=rrf_k,
-        ).top(hits)
+            hits=hits,
+        )
         for topic in topics
     }
     return Run(name, rankings)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 
-from feedstill.formats.experiments.table import Table, name_header, needed
+from feedstill.formats.experiments.table import IDS, Table, name_header, needed
 from feedstill.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -55,7 +55,10 @@ def table_of(columns: Mapping[str, Sequence[Any]], layouts: Sequence[str], sourc
         raise InputError(source, f"expected columns such as {expected}, but found {', '.join(columns)}")
     for name, values in zip(names, columns.values(), strict=True):
         if name:
-            table.add(name, [value if type(value) is str else cell_text(value) for value in values])
+            ready = (str,) if name in IDS else (str, int, float)
+            table.add(
+                name, [each if type(each) in ready and each == each else cell_text(each) for each in values]
+            )
     return table
 
 

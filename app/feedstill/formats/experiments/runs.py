@@ -117,7 +117,7 @@ def _as_ranking(given: object, topic: object, source: str) -> Ranking:
     if not isinstance(given, Ranking):
         table = table_of(flattened({topic: given}, "score", source), _LAYOUTS, f"{source}, topic {topic}")
         given = Ranking.from_scores(dict(zip(table.ids["document"], table.numbers["score"], strict=True)))
-    if len(set(given.ids)) < len(given):
+    if given.has_repeats:
         repeated = Counter(given.ids).most_common(1)[0][0]
         raise InputError(source, f"{repeated} is listed twice for topic {topic}; remove one")
     return given
@@ -140,9 +140,9 @@ def _rankings(table: Table) -> dict[str, Ranking]:
         documents, scores = [documents[row] for row in order.tolist()], scores[order]
     rankings = {}
     for topic, (start, end) in zip(topics, pairwise(starts.tolist()), strict=True):
-        if len(set(ids := documents[start:end])) < len(ids):
+        rankings[topic] = Ranking(documents[start:end], scores[start:end])
+        if rankings[topic].has_repeats:
             _report_repeat(table, topic)
-        rankings[topic] = Ranking(ids, scores[start:end])
     return rankings
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,8 +41,8 @@ class Table(NamedTuple):
     def place(self, row: int) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
 
-    def add(self, name: str, cells: list[str]) -> None:
-        """Takes a column that is one of the IDS or the NUMBERS."""
+    def add(self, name: str, cells: list[Any]) -> None:
+        """Takes one of the IDS as text, or one of the NUMBERS as numbers or text."""
         if name in IDS:
             if not all(cells):
                 raise self.error(cells.index(""), f"the {name} is missing")
@@ -51,7 +51,7 @@ class Table(NamedTuple):
         try:
             numbers = np.fromiter(map(float, cells), np.float64, len(cells))
         except ValueError:
-            numbers = np.array([_number(cell) for cell in cells], np.float64)
+            numbers = np.array([_number(str(cell)) for cell in cells], np.float64)
         for row in np.flatnonzero(np.isnan(numbers))[:1].tolist():
             raise self.error(row, not_a_number(name, cells[row]))
         self.numbers[name] = numbers
