@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from feedstill import FeedstillError
 from feedstill.model.run import Ranking
 from feedstill.model.system import FusionMethod, Normalisation
-from feedstill.retrieval.fusion import fuse
+from feedstill.retrieval.fusion import fuse, fuse_runs
 
 A = Ranking.from_scores({"a": 4.0, "b": 2.0, "c": 0.0})
 B = Ranking.from_scores({"b": -1.0, "d": -5.0})

@@ -83,10 +83,10 @@ def split_rows(
             problem = f"is longer than the limit of {limit:,} characters; put each row on its own line"
             raise InputError(source, problem, number)
         if text.strip(' \t,;|"\xa0\x1a') and not (comments and text.lstrip().startswith(_COMMENTS)):
-            yield Row(number, split_cells(text, separator))
+            yield Row(number, _split_cells(text, separator))
 
 
-def split_cells(text: str, separator: str) -> list[str]:
+def _split_cells(text: str, separator: str) -> list[str]:
     if '"' not in text:
         cells = text.split(None if separator == WHITESPACE else separator)
     else:
