@@ -28,3 +28,18 @@ def test_refusals(tmp_path, data, message):
 def test_missing_file(tmp_path):
     with pytest.raises(InputError, match="absent: cannot be opened"):
         read_text(tmp_path / "absent")
+
+
+def test_a_cut_character_spoils_only_itself_and_is_named(tmp_path, caplog):
+    (tmp_path / "f").write_bytes("1\t紅茶 à Zürich\n2\tcaf".encode() + b"\xc3\n")
+    assert read_text(tmp_path / "f").startswith("1\t紅茶 à Zürich\n2\tcaf")
+    assert "f: has bytes that are not UTF-8" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "encoding"),
+    [("镕", "gb2312", "gbk"), ("똠방각하", "EUC-KR", "cp949"), ("żółć", "latin2", "latin2")],
+)
+def test_a_declaration_means_what_it_means_to_browsers(tmp_path, text, label, encoding):
+    (tmp_path / "f").write_bytes(f'<?xml version="1.0" encoding="{label}"?><a>{text}'.encode(encoding))
+    assert read_text(tmp_path / "f").endswith(f"<a>{text}")
