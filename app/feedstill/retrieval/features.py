@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from feedstill.index.catalog import TITLE
 from feedstill.model.query import Term, Window, Words, phrase, trim
 from feedstill.retrieval.candidates import Candidates
+from feedstill.retrieval.entry_groups import EntryGroups
+from feedstill.retrieval.selection import best_first
 from feedstill.retrieval.scoring import Scores, flatten, score
 from feedstill.support.errors import FeedstillError
 
@@ -17,7 +19,7 @@ type OwnFeature = Callable[[Candidates], ArrayLike]
 
 _PRIOR_SHARE = 0.2
 """Of the mean number of entries. A feed is taken to have so many more, so that one lucky entry says little."""
-_LEADER_SHARPNESS = 4.0
+_MOST_LEADERS, _LEADER_SHARPNESS = 10, 4.0
 # From here on a feed is retrieved by its meaning, even if it has none of the words.
 _RELATED_COSINE = 0.3
 
@@ -43,14 +45,18 @@ def recurrence(candidates: Candidates) -> Scores:
 
 
 def leader(candidates: Candidates) -> Scores:
-    """Near 1 for a feed that is clearly first, both by the query's words and by their recurrence."""
-    plan = candidates.plan
-    (words,) = score(
-        candidates.index, [plan.plain], candidates.scope, plan.system.scoring, plan.request.passing
-    )
-    evidence = np.minimum(words.values - words.background, recurrence(candidates).values)
-    values = np.exp(_LEADER_SHARPNESS * (evidence - evidence.max(initial=0.0)))
-    return Scores(values * words.matched, words.matched)
+    """Near 1 for a feed that is clearly first by the query's own words, and near 0 for the rest."""
+    index, plan = candidates.index, candidates.plan
+    (words,) = score(index, [plan.plain], candidates.scope, plan.system.scoring, plan.request.passing)
+    best = np.sort(best_first(np.where(words.matched, words.values, -np.inf), _MOST_LEADERS))
+    groups = EntryGroups.of(index, candidates.feeds[best], passing=plan.request.passing)
+    found = index.counter.count([Term(term) for term in plan.terms()], groups.scope).places
+    having = np.bincount(groups.owners[np.unique(found)], minlength=len(best))
+    # One lucky entry makes no leader, where other feeds return to the topic.
+    best = best[having != 1] if having.max(initial=0) > 1 else best
+    values = np.zeros(len(candidates))
+    values[best] = np.exp(_LEADER_SHARPNESS * (words.values[best] - words.values[best].max(initial=-np.inf)))
+    return Scores(values, words.matched)
 
 
 def name(candidates: Candidates) -> Scores:

@@ -3,15 +3,15 @@
 import numpy as np
 
 from feedstill.model.query import Combine, Term
-from feedstill.model.system import Scoring, System
+from feedstill.model.system import Scoring, System, Weights
 from feedstill.retrieval.candidates import Shared
 from feedstill.retrieval.first_stage import find_candidates
 from feedstill.retrieval.plan import Plan, Ranked, Request, weighted_leaves
 from feedstill.retrieval.selection import best_first
 from feedstill.support.arrays import Ints
 
-_SYSTEM = System("similar", depth=200, scoring=Scoring("pivoted", k1=3.0, b=0.9))
 _TERMS = 20
+_SYSTEM = System("similar", depth=200, weights=Weights(rm=1.0), first_stage_terms=_TERMS, scoring=Scoring("pivoted", k1=3.0, b=0.9))
 
 
 def similar_feeds(shared: Shared, feed: int, among: Ints | None, hits: int, skip: int) -> Ranked:
