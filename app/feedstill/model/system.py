@@ -54,6 +54,8 @@ class Dependence(Settings, frozen=True):
     terms: Weight = 0.8
     ordered: Weight = 0.1
     unordered: Weight = 0.1
+    function_words: Share = 1.0
+    """How much a query word such as "how" or "about" counts, against 1 for the others."""
 
 
 class Feedback(Settings, frozen=True):
@@ -69,6 +71,8 @@ class Feedback(Settings, frozen=True):
     """
     eligible: Literal["content-words", "topic-words", "anserini"] = "content-words"
     """`topic-words` are content words, of which a feed's boilerplate counts once."""
+    title: Weight = 0.0
+    """In choosing the feedback feeds: the weight of their title and description, against 1 for the whole."""
 
 
 class Wikipedia(Settings, frozen=True):
@@ -104,10 +108,10 @@ class Peers(Settings, frozen=True):
     """Evidence from like feeds. It is added to the features' score."""
 
     leaders: Count = 10
-    resemblance: Weight = 0.4
+    resemblance: Weight = 0.5
     """The weight of a feed's likeness to the `leaders` best feeds."""
     neighbours: Annotated[int, Meta(ge=1, le=100)] = 15
-    smoothing: Weight = 1.2
+    smoothing: Weight = 1.3
     """The weight of the mean score of a feed's nearest `neighbours`."""
     pool: Annotated[int, Meta(ge=2, le=5000)] = 300
     """Only this many of the best feeds are compared."""

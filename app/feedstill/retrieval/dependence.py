@@ -1,6 +1,6 @@
 """The dependence model of Metzler and Croft (2005): a query's words, with phrases and windows of them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import combinations, pairwise
 
 from feedstill.model.query import Combine, Field, Query, Term, Weighted, Window, Words
@@ -10,16 +10,19 @@ _SPAN_PER_WORD = 4
 
 
 def dependence_model(
-    words: Words, settings: Dependence, field: Field | None = None, joined: Sequence[str] = ()
+    words: Words, settings: Dependence, field: Field | None = None, joined: Sequence[str] = (), minor: Container[str] = ()
 ) -> Query:
     """Over one field with its own statistics, or over the whole feed or entry.
 
     `joined` are terms that stand for several of the words, as wifi does for Wi-Fi.
+    `minor` are the language's function words.
     """
     places = [place for place, word in enumerate(words) if word]
     terms = [word for word in words if word]
     own = field is not None
-    bag = Combine(tuple(Term(term, field, own) for term in (*terms, *joined)))
+    singles = tuple(Term(term, field, own) for term in (*terms, *joined))
+    shares = tuple(settings.function_words if each.text in minor else 1.0 for each in singles)
+    bag = Combine(singles) if len(set(shares)) < 2 else Weighted(shares, singles)
     if len(terms) < 2 or settings.model == "none":
         return bag
 

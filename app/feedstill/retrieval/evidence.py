@@ -6,13 +6,16 @@ import numpy as np
 
 from feedstill.index.catalog import UNKNOWN_TIME
 from feedstill.index.reader import Index
+from feedstill.model.query import Term
 from feedstill.model.results import FeedRef, Hit
 from feedstill.retrieval.entry_groups import EntryGroups
+from feedstill.retrieval.features import is_named
 from feedstill.retrieval.on_topic import judge_entries
 from feedstill.retrieval.plan import Plan, Ranked
 from feedstill.retrieval.scoring import bag_of_words
 from feedstill.retrieval.selection import best_first
 from feedstill.retrieval.snippets import cut_snippet, find_marks, show_entries
+from feedstill.support.arrays import Bools, Ints
 
 _HIGHLIGHTED_ADDED_TERMS = 8
 _ADDED_WEIGHT = 0.4
@@ -23,7 +26,7 @@ def describe(index: Index, ranked: Ranked, entries_each: int) -> list[Hit]:
         return []
     plan, ascending = ranked.plan, np.sort(ranked.feeds)
     groups = EntryGroups.of(index, ascending, passing=plan.request.passing)
-    worth, on_topic = judge_entries(index, plan, groups.scope)
+    worth, on_topic = judge_entries(index, plan, groups, _dedicated(index, plan, ascending))
     bounds = list(pairwise(groups.starts.tolist()))
     own = [slice(*bounds[place]) for place in np.searchsorted(ascending, ranked.feeds)]
     # Newest first, so that it wins a tie.
@@ -64,6 +67,15 @@ def describe(index: Index, ranked: Ranked, entries_each: int) -> list[Hit]:
             )
         )
     return hits
+
+
+def _dedicated(index: Index, plan: Plan, feeds: Ints) -> Bools:
+    """Whether each feed's title or description names the topic. Feeds that are like a given one all count."""
+    if not plan.has_words:
+        return np.ones(len(feeds), bool)
+    scope = index.counter.scope("feed", feeds)
+    counts = index.counter.count([Term(term, "header") for term in plan.terms()], scope)
+    return plan.mentioned(counts, len(feeds)) | is_named(index, plan, scope)
 
 
 def _highlighted(plan: Plan) -> dict[str, float]:

@@ -1,17 +1,20 @@
 """The features. To add one, give it a weight in `Weights` and a function in `FEATURES`."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from feedstill.index.catalog import TITLE
-from feedstill.model.query import Term, Window, Words, phrase, trim
+from feedstill.index.counting import Scope
+from feedstill.index.reader import Index
+from feedstill.model.query import Term, Window, trim
 from feedstill.retrieval.candidates import Candidates
 from feedstill.retrieval.entry_groups import EntryGroups
-from feedstill.retrieval.selection import best_first
+from feedstill.retrieval.plan import Plan
 from feedstill.retrieval.scoring import Scores, flatten, score
+from feedstill.retrieval.selection import best_first, median
+from feedstill.support.arrays import Bools
 from feedstill.support.errors import FeedstillError
 
 type Feature = Callable[[Candidates], Scores]
@@ -60,29 +63,28 @@ def leader(candidates: Candidates) -> Scores:
 
 
 def name(candidates: Candidates) -> Scores:
-    """1 where the feed's title is the query, spaces aside."""
-    index, named = candidates.index, np.zeros(len(candidates), bool)
-    for words in _spellings(candidates):
-        if (leaf := phrase(words)) is not None:
-            found = index.counter.count([replace(leaf, field="title")], candidates.scope).places
-            named[found] |= index.catalog.feed_lengths[candidates.feeds[found], TITLE] == sum(
-                map(bool, words)
-            )
+    named = is_named(candidates.index, candidates.plan, candidates.scope)
     return Scores(named * 1.0, named)
 
 
-def _spellings(candidates: Candidates) -> list[Words]:
-    """The query's terms, and if there are several, the one that they make without their spaces."""
-    words = trim(candidates.plan.words)
-    if len(pieces := candidates.query.split()) < 2 or not words:
-        return [words]
-    return [words, trim(candidates.index.analyzer.analyze("".join(pieces)))]
+def is_named(index: Index, plan: Plan, feeds: Scope) -> Bools:
+    """Whether each feed's title is the query, spaces aside."""
+    named, words = np.zeros(len(feeds), bool), trim(plan.reading.words) if plan.reading else ()
+    spellings = [words] if words else []
+    # In the index the word may be stemmed otherwise than the last of its parts, so the text is tried too.
+    if len(words) > 1:
+        spellings += [("".join(plan.text.lower().split()),), ("".join(filter(None, words)),)]
+    leaves = [Window("od", 1, each, "title") if each[1:] else Term(each[0] or "", "title") for each in spellings]
+    counts = index.counter.count(leaves[::-1], feeds)
+    lengths = np.repeat([sum(map(bool, each)) for each in spellings[::-1]], np.diff(counts.starts))
+    named[counts.places[index.catalog.feed_lengths[feeds.members[counts.places], TITLE] == lengths]] = True
+    return named
 
 
 def semantic(candidates: Candidates) -> Scores:
     cosines = candidates.shared.cosines(candidates.query)
     own = cosines[candidates.feeds]
-    return Scores(own, own > _RELATED_COSINE, float(np.median(cosines)) if len(cosines) else 0.0)
+    return Scores(own, own > _RELATED_COSINE, median(cosines))
 
 
 FEATURES: Mapping[str, Feature] = {each.__name__: each for each in (recurrence, semantic, leader, name)}

@@ -1,22 +1,38 @@
-"""Which entries are on a query's topic."""
+"""Which entries are on a query's topic. One word in passing, or in a footer, is not enough."""
 
 import numpy as np
 
-from feedstill.index.counting import Scope
 from feedstill.index.reader import Index
 from feedstill.model.query import Term
+from feedstill.retrieval.entry_groups import EntryGroups
 from feedstill.retrieval.plan import Plan
 from feedstill.support.arrays import Bools, Floats
 
+_ADDED_TERMS = 20
+_MOST_SIGNS = 3
+_LENGTH_PER_SIGN = 40
 
-def judge_entries(index: Index, plan: Plan, entries: Scope) -> tuple[Floats, Bools]:
-    """How well each entry shows the topic, or -inf if not at all; and whether it is on the topic."""
-    asked = list(plan.terms())
-    added = [term for term in plan.added_terms() if term not in asked]
-    counts = index.counter.count([Term(term) for term in (*asked, *added)], entries)
-    terms = np.repeat(np.arange(len(asked) + len(added)), np.diff(counts.starts))
-    is_asked = terms < len(asked)
-    has = np.bincount(counts.places, is_asked, len(entries))
-    others = np.bincount(counts.places, ~is_asked, len(entries))
-    on_topic = (has >= max(1, len(asked))) | (others >= 4)
-    return np.where(on_topic | (has > 0), 100 * on_topic + 3 * has + others, -np.inf), on_topic
+
+def judge_entries(index: Index, plan: Plan, groups: EntryGroups, dedicated: Bools) -> tuple[Floats, Bools]:
+    """How well each entry shows the topic, or -inf if not at all; and whether it is on the topic.
+
+    A *sign* is a mention of the query, or an added term. The longer an entry is, the more signs it needs, and
+    one must be a mention, unless its feed is `dedicated` to the topic.
+    """
+    asked, weights, size = plan.terms(), plan.added_terms(), len(groups.scope)
+    added = sorted(weights.keys() - asked, key=lambda term: (-weights[term], term))[:_ADDED_TERMS]
+    counts = index.counter.count([Term(term) for term in (*asked, *added)], groups.scope)
+    own = slice(counts.starts[len(asked)])
+    mentioned = plan.mentioned(counts, size)
+    mentions = mentioned * np.bincount(counts.places[own], counts.counts[own], size) / max(1, len(asked))
+    others = np.bincount(counts.places[own.stop :], minlength=size)
+    lengths, _ = index.counter.lengths(groups.scope)
+    needed = np.minimum(np.ceil(lengths / _LENGTH_PER_SIGN), min(_MOST_SIGNS, 1 + len(added)))
+    on_topic = np.where(
+        mentioned, np.maximum(mentions, 1) + others >= needed, dedicated[groups.owners] & (others > needed)
+    )
+    words = np.bincount(counts.places[own], minlength=size)
+    density = (words + 2 * mentions + others) / np.sqrt(lengths + _LENGTH_PER_SIGN)
+    # Entries on the topic come first, and of those the ones that mention it.
+    worth = 2 * on_topic + mentioned + density / (1 + density)
+    return np.where(on_topic | (words > 0), worth, -np.inf), on_topic

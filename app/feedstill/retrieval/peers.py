@@ -4,7 +4,7 @@ import numpy as np
 
 from feedstill.model.system import Peers
 from feedstill.retrieval.candidates import Candidates
-from feedstill.retrieval.selection import best_first, scale, standardised
+from feedstill.retrieval.selection import best_first, median, scale, standardised
 from feedstill.support.arrays import Floats, Ints
 
 # A feed is its own neighbour at this cosine, so that faint likenesses to others cannot move it far.
@@ -31,7 +31,7 @@ class PeerGraph:
         leaders = best_first(own, self._leaders + 1)
         margins = own[leaders] - (own[leaders[-1]] if len(leaders) > self._leaders else 0.0)
         likeness = (margins[:, None] * self._cosines[leaders]).sum(axis=0)
-        lift = resemblance * scale(own) * self._trust * standardised(likeness)
+        lift = resemblance * scale(own) * self._trust * standardised(likeness, median(likeness))
         own += lift
         nearby = ((own[self._neighbours] * self._voices).sum(axis=1) + _OWN_VOICE**2 * own) / self._all_voices
         added = np.zeros((2, len(scores)))

@@ -12,17 +12,18 @@ from feedstill.index.reader import Index
 from feedstill.model.operators import MAX_QUERY_CHARACTERS
 from feedstill.model.query import Leaf, Term, leaves, phrase
 from feedstill.model.run import Ranking
-from feedstill.model.system import Fusion, Scoring, System
+from feedstill.model.system import Fusion, System
 from feedstill.retrieval.aggregation import AGGREGATIONS, OwnAggregation, own_aggregator
 from feedstill.retrieval.candidates import Shared
 from feedstill.retrieval.combination import FeatureScores
 from feedstill.retrieval.dependence import dependence_model
 from feedstill.retrieval.features import FEATURES, OwnFeature, own_feature
 from feedstill.retrieval.first_stage import find_candidates
+from feedstill.retrieval.function_words import function_words
 from feedstill.retrieval.fusion import collect_votes, fuse
 from feedstill.retrieval.plan import Plan, Ranked, Request, WeightedTerms, weighted_leaves
 from feedstill.retrieval.scoring import Scores, score
-from feedstill.retrieval.selection import standardised
+from feedstill.retrieval.selection import best_first, standardised
 from feedstill.retrieval.similarity import is_additive
 from feedstill.support.arrays import Floats, Ints
 from feedstill.support.errors import FeedstillError
@@ -70,19 +71,20 @@ class Pipeline:
                 raise FeedstillError(f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters")
             reading = self.index.analyzer.read(query)
             joined = [term for _, _, term in reading.joined]
-            model = partial(dependence_model, reading.words, system.dependence, joined=joined)
-            plain, words = model(), reading.words
+            minor = function_words(self.index.analyzer) if system.dependence.function_words < 1 else ()
+            model = partial(dependence_model, reading.words, system.dependence, joined=joined, minor=minor)
+            plain = model()
             trees = {name: model(_FIELDS[name]) if _FIELDS[name] else plain for name in asked}
         else:
-            plain, trees, words = query, dict.fromkeys(asked, query), ()
-        plan = Plan(request, system, plain, trees)
+            plain, trees, reading = query, dict.fromkeys(asked, query), None
+        plan = Plan(request, system, plain, trees, reading=reading)
         if not plan.has_words:
             return replace(plan, trees={})
 
         found: dict[str, list[tuple[str, Leaf, float]]] = {}
         if weights.rm:
             feeds, scores = self._top_feeds(plan, system.feedback.documents)
-            terms = self.shared.feedback.from_feeds(feeds, scores, system.feedback)
+            terms = self.shared.feedback.from_feeds(plan, feeds, scores)
             found["rm"] = [(term, Term(term), weight) for term, weight in terms]
         if weights.wiki:
             found["wiki"] = self._anchors(plan)
@@ -93,7 +95,7 @@ class Pipeline:
             if kept := [each for each in candidates if each[0] not in request.without]:
                 added[name] = [(text, weight) for text, _, weight in kept]
                 trees[name] = weighted_leaves([(leaf, weight) for _, leaf, weight in kept], total)
-        return Plan(request, system, plain, trees, added, words)
+        return Plan(request, system, plain, trees, added, reading)
 
     def score(self, plan: Plan, depth: int) -> FeatureScores:
         system, weights = plan.system, plan.system.named_weights
@@ -136,12 +138,14 @@ class Pipeline:
     def _top_feeds(self, plan: Plan, count: int) -> tuple[Ints, Floats]:
         """By the query's own words, on whole feeds."""
         system, request = plan.system, Request(plan.request.query, passing=plan.request.passing)
-        words_only = Plan(
-            request, _whole_feeds(system.scoring, system.first_stage), plan.plain, {"feed": plan.plain}
-        )
-        scored = self.score(words_only, _CANDIDATES_PER_FEEDBACK_FEED * count)
-        places, scores = scored.top(count)
-        return scored.candidates.feeds[places], scores
+        trees = {"feed": plan.plain}
+        if system.feedback.title and "title" in plan.trees:
+            trees["title"] = plan.trees["title"]
+        candidates = find_candidates(self.shared, Plan(request, _words_only(system), plan.plain, trees), _CANDIDATES_PER_FEEDBACK_FEED * count)
+        whole, *title = score(self.index, list(trees.values()), candidates.scope, system.scoring, request.passing)
+        scores = whole.values + system.feedback.title * title[0].values if title else whole.values
+        best = best_first(np.where(whole.matched, scores, -np.inf), count)
+        return candidates.feeds[best], scores[best]
 
     def _anchors(self, plan: Plan) -> list[tuple[str, Leaf, float]]:
         if self.wiki is None or not isinstance(text := plan.request.query, str):
@@ -169,5 +173,5 @@ def _member_shares(rankings: Sequence[Ranking], fusion: Fusion, ids: Sequence[st
 
 
 @lru_cache
-def _whole_feeds(scoring: Scoring, first_stage: str) -> System:
-    return System(scoring=scoring).with_settings({"first_stage": first_stage})
+def _words_only(system: System) -> System:
+    return System(scoring=system.scoring, first_stage=system.first_stage)

@@ -3,7 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from feedstill.model.query import Combine, Leaf, Query, Weighted, Words, leaves, terms_of
+import numpy as np
+
+from feedstill.index.analysis import Reading
+from feedstill.index.counting import Counts
+from feedstill.model.query import Combine, Leaf, Query, Weighted, leaves, terms_of
 from feedstill.model.system import System
 from feedstill.retrieval.scoring import bag_of_words
 from feedstill.support.arrays import Bools, Floats, Ints
@@ -11,6 +15,7 @@ from feedstill.support.arrays import Bools, Floats, Ints
 type WeightedTerms = list[tuple[str, float]]
 
 EXPANSIONS = ("rm", "wiki")
+_MOST_WORDS_NEEDED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +42,8 @@ class Plan:
     """One for each feature that is a query and has anything to say."""
     added: Mapping[str, WeightedTerms] = field(default_factory=dict)
     """The terms or anchors of each expansion, best first."""
-    words: Words = ()
-    """Those of a query that is text."""
+    reading: Reading | None = None
+    """Of a query that is text."""
 
     @property
     def has_words(self) -> bool:
@@ -51,6 +56,17 @@ class Plan:
     def terms(self) -> list[str]:
         """The query's own, each once."""
         return list(dict.fromkeys(term for leaf in leaves(self.plain) for term in terms_of(leaf)))
+
+    def mentioned(self, counts: Counts, size: int) -> Bools:
+        """Which texts have the query's words, or three of a longer query's. `counts` starts with its `terms`."""
+        terms, reading = self.terms(), self.reading
+        # A joined term stands for all its words, as wifi does for Wi-Fi.
+        joined = {term: last - first + 1 for first, last, term in reading.joined} if reading else {}
+        worth = np.array([joined.get(term, 1) for term in terms])
+        sizes = np.diff(counts.starts[: len(terms) + 1])
+        found = np.bincount(counts.places[: sizes.sum()], np.repeat(worth, sizes), size)
+        known = sum(term not in joined and n > 0 for term, n in zip(terms, counts.frequencies.tolist(), strict=False))
+        return found >= min(max(known, 1), _MOST_WORDS_NEEDED)
 
     def added_terms(self) -> dict[str, float]:
         """Those of all the expansions, with their weights."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import batched, chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +15,7 @@ from msgspec import Meta
 from feedstill.formats.experiments.runs import RunArg, as_run
 from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.experiments.topics import TopicsArg, as_topics
+from feedstill.formats.rows import one_column
 from feedstill.index.reader import Index
 from feedstill.model.operators import parse_operators
 from feedstill.model.query import Query
@@ -201,7 +202,8 @@ class Searcher:
 
     def rescore(self, query: str | Query, ids: Collection[str], system: SystemArg = "default") -> Ranking:
         """Ranks each of these feeds, and no others. The query is a topic's text, which has no operators."""
-        numbers = np.unique(np.array([self.index.feed_number(id) for id in ids], np.int64))
+        known = (id if self.index.find_feed(id) is not None else self._as_in_runs.get(id, id) for id in ids)
+        numbers = np.unique(np.array(list(map(self.index.feed_number, known)), np.int64))
         request = Request(query, feeds=numbers, keep_all=True)
         return self._pipeline.rank(request, self.check(system), max(1, len(numbers)))
 
@@ -286,6 +288,11 @@ class Searcher:
         rm, wiki = plan.added.get("rm", []), plan.added.get("wiki", [])
         spelt = self._speller.words([term for term, _ in rm])
         return Expansions(shares(rm, spelt), shares(wiki, [text for text, _ in wiki]))
+
+    @cached_property
+    def _as_in_runs(self) -> dict[str, str]:
+        """Each id by its spelling in a run file, which has no spaces."""
+        return {one_column(id): id for id in self.index.feed_ids}
 
     def _numbers(self, ids: Collection[str] | None) -> Ints | None:
         """Ids that the index lacks are left out."""

@@ -12,11 +12,13 @@ from feedstill.support.compiling import compiled, inlined
 
 UNIT = 1 << 14
 """The length of a profile. Its weights are whole numbers, so their sums are exact in any order."""
+BOILERPLATE_REPEATS = 4
+"""A feed's term is boilerplate if it has more than so many occurrences for each of its contexts."""
 _LEAST_SURPRISE = 2.0
 _MIX = unsigned(0x9E3779B97F4A7C15)
 
-type Texts = tuple[Ints, Ints, Ints]
-"""An index's tokens, each extent's first position, and each feed's first extent."""
+type Texts = tuple[Ints, Ints]
+"""An index's tokens, and each extent's first position."""
 
 
 @inlined
@@ -38,13 +40,14 @@ def _slot(table: Ints, key: int) -> int:
 
 
 @inlined
-def _read(texts: Texts, feed: int, eligible: Bools) -> Ints:
-    """A row for each eligible term of the feed: its number, its occurrences and its contexts."""
-    tokens, starts, feed_starts = texts
-    size = starts[feed_starts[feed + 1]] - starts[feed_starts[feed]]
+def _read(texts: Texts, extents: Ints, eligible: Bools) -> Ints:
+    """A row for each eligible term of some extents: its number, its occurrences and its contexts."""
+    (tokens, starts), size = texts, 0
+    for extent in extents:
+        size += np.int64(starts[extent + 1]) - np.int64(starts[extent])
     terms, contexts = _new_table(size), _new_table(size)
     places, rows, count = np.empty(len(terms), np.int32), np.empty((size, 3), np.int32), 0
-    for extent in range(feed_starts[feed], feed_starts[feed + 1]):
+    for extent in extents:
         before, term, end = 0, 0, starts[extent + 1]
         for position in range(starts[extent], end + 1):
             after = np.int64(tokens[unsigned(position)]) if position < end else 0
@@ -66,24 +69,27 @@ def _read(texts: Texts, feed: int, eligible: Bools) -> Ints:
 
 
 @compiled
-def term_vector(texts: Texts, feed: int, eligible: Bools) -> Ints:
-    return _read(texts, feed, eligible).copy()
+def term_vector(texts: Texts, extents: Ints, eligible: Bools) -> Ints:
+    return _read(texts, extents, eligible).copy()
 
 
 @compiled
 def fill_profiles(
-    texts: Texts, feeds: Ints, eligible: Bools, probabilities: Floats, profiles: tuple[Ints, Ints, Ints]
+    texts: Texts, extents: Ints, cuts: Ints, feeds: Ints, eligible: Bools, probabilities: Floats, profiles: tuple[Ints, Ints, Ints]
 ) -> None:
-    """Weighs a term by ln(1 + n) * ln(n / 2e), for n contexts where the collection predicts e."""
+    """Weighs a term by ln(1 + n) * ln(n / 2e), for n contexts where the collection predicts e.
+
+    `cuts` divides the extents among the feeds, which are rows of `profiles`.
+    """
     terms, weights, sizes = profiles
-    for feed in feeds:
-        rows, total = _read(texts, feed, eligible), 0
+    for number, feed in enumerate(feeds):
+        rows, total = _read(texts, extents[cuts[number] : cuts[number + 1]], eligible), 0
         for at in range(len(rows)):
             total += rows[at, 2]
         found, scores, count = np.empty(len(rows), np.int32), np.empty(len(rows), np.float32), 0
         for row in rows:
             surprise = row[2] / (_LEAST_SURPRISE * total * probabilities[row[0]])
-            if surprise > 1:
+            if surprise > 1 and row[1] <= BOILERPLATE_REPEATS * row[2]:
                 found[count], scores[count] = (
                     row[0],
                     np.log(np.float32(1 + row[2])) * np.log(np.float32(surprise)),
