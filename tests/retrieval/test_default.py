@@ -1,5 +1,7 @@
 import math
 import random
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,18 +9,20 @@ from msgspec.structs import replace
 
 from feedstill import (
     Entry,
-    FeedstillError,
     Fetch,
     Searcher,
+    System,
     add_fetches,
+    build_index,
     load_system,
     read_qrels,
     read_topics,
     remove_feeds,
 )
-from feedstill.model.system import Weights
+from feedstill.model.system import Scoring, Weights
 from feedstill.retrieval.profiles import Profiles
 
+FAULTS = Path(__file__).parents[1] / "data/faults"
 SUBJECTS = {
     "bread": "flour oven crust dough yeast loaf knead crumb",
     "bikes": "pedal saddle chain gear tyre brake helmet spoke",
@@ -122,39 +126,101 @@ def test_an_index_without_feeds(searcher_of):
 
 def test_recurrence_by_hand(searcher_of):
     found = searcher_of(feed("a", "fox", "fox fox", "fox", "hen"), feed("b", "fox fox fox fox", "hen"))
-    ranking = found.rank("fox", replace(load_system("indri"), weights=Weights(recurrence=1.0)))
-    prior = 50 * 4 / 6
-    assert ranking.ids == ["a", "b"]
-    assert ranking.scores == pytest.approx([math.log1p(2 / prior) - math.log1p(3 / 50), -math.log1p(1 / 50)])
+    ranking = found.rank("fox", System(weights=Weights(recurrence=1.0)))
+    share, prior = 4 / 6, 0.2 * 3
+    assert dict(ranking) == pytest.approx(
+        {"a": math.log1p(3 / share / (4 + prior)), "b": math.log1p(1 / share / (2 + prior))}
+    )
+
+
+def test_pivoted_scores_by_hand(searcher_of):
+    found = searcher_of(feed("a", "fox fox hen"), feed("b", "fox owl elk elk elk"), feed("c", "hen"))
+    ranking = found.rank("fox", System(scoring=Scoring("pivoted", b=0.5)))
+    # Two of the six pairs of a feed and a term are the fox's, and the mean length is 3.
+    assert dict(ranking) == pytest.approx({"a": math.log1p(2 / (3 / 3)), "b": math.log1p(1 / (4 / 3))})
 
 
 def test_likeness_is_the_cosine_of_the_profiles(searcher):
     profiles, feeds = Profiles(searcher.index), np.arange(len(searcher.index))
     dense = np.zeros((len(feeds), len(searcher.index.counter.frequencies)))
-    for number in feeds.tolist():
-        terms, weights = profiles.of(number)
-        dense[number, terms] = weights / np.linalg.norm(weights)
-    assert profiles.similarities(feeds) + np.eye(len(feeds)) == pytest.approx(dense @ dense.T, abs=2e-3)
+    terms, weights, owners = profiles.of(feeds)
+    dense[owners, terms] = weights
+    cosines, nearest = profiles.compare(feeds, 4)
+    assert cosines + np.eye(len(feeds)) == pytest.approx(dense @ dense.T, abs=2e-3)
+    assert np.sort(np.take_along_axis(cosines, nearest, 1)).tolist() == np.sort(cosines)[:, -4:].tolist()
 
 
-def test_an_updated_index_ranks_exactly_like_a_fresh_one(searcher, tmp_path, monkeypatch):
-    monkeypatch.setattr("feedstill.index.writer.COMPACT_BELOW_BYTES", 0)
-    system = load_system("default")
-    system = replace(system, peers=replace(system.peers, pool=12))
+@pytest.mark.parametrize("pool", [300, 3])
+def test_an_updated_index_ranks_exactly_like_a_fresh_one(searcher, tmp_path, pool):
+    system = load_system("default").with_settings({"peers.pool": pool})
     add_fetches([replace(each, entries=each.entries[1:]) for each in blogs()[1:]], tmp_path)
     add_fetches(blogs(), tmp_path)
     updated = Searcher(tmp_path)
-    assert len(updated.index.recent.rows)
     for query in ("sourdough", "comet weekend"):
-        ours, theirs = updated.rank(query, system), searcher.rank(query, system)
-        assert len(ours) >= 5 and (ours.ids, ours.scores.tolist()) == (theirs.ids, theirs.scores.tolist())
+        assert len(updated.rank(query, system)) >= 5
+        assert updated.rank(query, system) == searcher.rank(query, system)
 
 
-def test_peers_cannot_be_mixed_with_entry_scores(searcher):
-    with pytest.raises(FeedstillError, match="member of a"):
-        searcher.rank(
-            "sourdough", replace(load_system("default"), aggregation=load_system("redde").aggregation)
+def test_peers_follow_the_aggregation_of_entries(searcher):
+    system = load_system("redde").with_settings({"peers.resemblance": 1})
+    hits = searcher.search("sourdough", system).hits
+    alone = dict(searcher.rank("sourdough", "redde"))
+    assert any(hit.shares["neighbours"] > 0 for hit in hits)
+    for hit in hits:
+        assert hit.score - hit.shares["resemblance"] - hit.shares["neighbours"] == pytest.approx(
+            alone[hit.id]
         )
+
+
+def test_a_feed_that_is_named_for_the_query_comes_first(searcher_of):
+    named = replace(feed("named", *posts("stars", 8)), title="NightSky")
+    talkative = feed("talkative", *(f"night sky {text}" for text in posts("stars", 9)))
+    assert searcher_of(*blogs(), named, talkative).rank("night sky").ids[:2] == ["named", "talkative"]
+
+
+def test_the_only_feed_with_the_word_is_first(tmp_path):
+    build_index(FAULTS / "thin-feeds", tmp_path)
+    (hit,) = Searcher(tmp_path).search("knitting").hits
+    assert (hit.title, hit.on_topic_count) == ("Needles Blog", 1)
+
+
+def test_entries_that_only_share_the_feeds_other_words_are_not_on_topic(tmp_path):
+    build_index(FAULTS / "on-topic-count", tmp_path)
+    hit = Searcher(tmp_path).search("Quint").hits[0]
+    assert (hit.on_topic_count, hit.entry_count) == (1, 20)
+    assert [entry.title for entry in hit.entries] == ["Poet Quint dies aged 90"]
+
+
+def test_the_timeline_has_the_entries_on_topic(searcher):
+    hit = searcher.search("sourdough", entries=20).hits[0]
+    assert hit.on_topic_count == len(hit.timeline) == len(hit.entries) == 7
+    assert all("sourdough" in entry.snippet for entry in hit.entries)
+
+
+def test_every_hit_shows_why_it_is_there(searcher_of):
+    described = replace(feed("described", *posts("bikes", 7)), description="My sourdough years")
+    hits = {hit.id: hit for hit in searcher_of(*blogs(), described).search("sourdough", hits=50).hits}
+    assert (hits["described"].description, hits["described"].description_highlights) == (
+        "My sourdough years",
+        [(3, 12)],
+    )
+    assert {peer.id for peer in hits["bread-4"].resembles} == {"bread-0", "bread-1", "bread-2"}
+    assert hits["bread-4"].on_topic_count == 0 and hits["bread-0"].entries
+
+
+def test_thin_feeds_and_a_hosts_footer_do_not_decide_what_is_similar(searcher_of):
+    def hosted(id, texts):
+        return feed(id, *(f"{text} hosted by podhut see podhut privacy terms" for text in texts))
+
+    others = [hosted("cyclist", posts("bikes", 6)), hosted("empty", []), hosted("stub", posts("bread", 7, 1))]
+    similar = searcher_of(*blogs(), hosted("baker", posts("bread", 6)), *others).similar("baker", 5)
+    assert sorted(hit.id for hit in similar.hits) == [f"bread-{n}" for n in range(5)]
+    assert {word for word, _ in similar.expansions.rm} == set(SUBJECTS["bread"].split())
+
+
+def test_pages_of_results_join_up(searcher):
+    for find in (partial(searcher.search, "weekend", "default"), partial(searcher.similar, "bread-0")):
+        assert find(2).hits + find(2, skip=2).hits == find(4).hits
 
 
 @pytest.mark.parametrize(

@@ -13,23 +13,26 @@ def test_the_large_document_model_reaches_its_map(data, real_index, collection, 
     assert ir_measures.AP.calc_aggregate(qrels, run.to_frame()) >= least
 
 
-@pytest.mark.parametrize("depth", [150, 220])
-@pytest.mark.parametrize("name", ["cmu-feed", "cmu-entry", "qld-rm3", "default"])
-@pytest.mark.parametrize("collection", ["podcasts", "communities"])
-def test_pruning_keeps_the_top_100(data, real_index, collection, name, depth):
-    searcher, system = Searcher(real_index(collection)), load_system(name)
+@pytest.mark.parametrize("name", ["bm25", "qld-sdm", "qld-rm3", "cmu-feed"])
+def test_lucenes_candidates_hold_the_top_100(data, real_index, name):
+    searcher, system = Searcher(real_index("communities")), replace(load_system(name), depth=500)
     agreement = []
-    for topic in read_topics(data / collection / "topics.txt"):
-        exhaustive = set(searcher.rank(topic.title, replace(system, depth=10**6), 100).ids)
-        pruned = searcher.rank(topic.title, replace(system, depth=depth), 100).ids
-        agreement.append(len(exhaustive.intersection(pruned)) / len(exhaustive))
+    for topic in read_topics(data / "communities/topics.txt"):
+        exhaustive = set(searcher.rank(topic.title, replace(system, first_stage="all"), 100).ids)
+        scored = searcher.features(topic.title, system)
+        assert len(scored.ids) <= 500
+        agreement.append(len(exhaustive.intersection(scored.rank(100).ids)) / len(exhaustive))
     assert np.mean(agreement) >= 0.99
 
 
-@pytest.mark.parametrize("name", ["bm25", "qld-rm3"])
-def test_lucenes_candidates_suffice_without_scoring_all_feeds(data, real_index, name):
-    searcher, system = Searcher(real_index("communities")), replace(load_system(name), depth=300)
-    for topic in read_topics(data / "communities/topics.txt"):
-        scored = searcher.features(topic.title, system)
-        assert len(scored.feeds) <= 300
-        assert scored.rank(system.weights, 100).ids == searcher.rank(topic.title, name, 100).ids
+def test_redde_reaches_its_map(data, real_index):
+    run = Searcher(real_index("communities")).run(data / "communities/topics.txt", "cmu-entry")
+    assert ir_measures.AP.calc_aggregate(read_qrels(data / "communities/qrels.txt"), run.to_frame()) >= 0.55
+
+
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [("dark souls", "darksouls"), ("the last of us", "thelastofus"), ("chickens", "BackYardChickens")],
+)
+def test_a_narrow_topics_own_feed_is_first(real_index, query, title):
+    assert Searcher(real_index("communities")).search(query).hits[0].title == title

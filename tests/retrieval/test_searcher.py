@@ -19,9 +19,10 @@ from feedstill import (
     write_run,
 )
 from feedstill.index.analysis import get_analyzer
-from feedstill.index.lucene import LuceneIndex, _search_tools
+from feedstill.index.lucene import _search_tools
+from feedstill.index.manifest import LUCENE_FEEDS
 from feedstill.model.query_syntax import format_query
-from feedstill.model.system import Aggregation, Dependence
+from feedstill.model.system import Aggregation, Dependence, Scoring, System
 from feedstill.retrieval.dependence import dependence_model
 from feedstill.retrieval.snippets import find_marks
 
@@ -72,14 +73,14 @@ def test_an_entry_counts_as_often_as_it_is_drawn(searcher_of):
 
 
 def test_bm25_is_lucenes(searcher):
-    system = load_system("bm25")
-    lines = searcher.index.lucene_feeds.search({"oven": 1, "lamp": 2}, system.scoring, 100)
-    assert len(lines) > 5
-    ranking = searcher.rank("lamp oven lamps", system)
-    assert list(ranking.ids) == [searcher.index.feed_ids[n] for n in lines]
-    query = _search_tools()[0].parse("oven lamp^2")
-    lucene = searcher.index.lucene_feeds._searcher(system.scoring)
-    expected = [lucene.explain(query, int(line)).getValue().floatValue() for line in lines]
+    scoring, lucene = load_system("bm25").scoring, searcher.index._lucene[LUCENE_FEEDS]
+    index, feeds = lucene
+    documents = index.search({"oven": 1, "lamp": 2}, scoring, 100)
+    assert len(documents) > 5
+    ranking = searcher.rank("lamp oven lamps", "bm25")
+    assert list(ranking.ids) == [searcher.index.feed_ids[n] for n in feeds[documents]]
+    query, java = _search_tools()[0].parse("oven lamp^2"), index._searcher(scoring)
+    expected = [java.explain(query, int(each)).getValue().floatValue() for each in documents]
     assert ranking.scores.tolist() == pytest.approx(expected, rel=1e-5)
 
 
@@ -113,7 +114,7 @@ def test_an_endless_query_is_refused(searcher):
 
 def test_feedback_from_one_accented_word(searcher_of):
     searcher = searcher_of(feed("a", "gītā"), feed("b", "bread"), feed("c", "bread"))
-    assert searcher.expand("gītā").rm == [("gita", 1.0)]
+    assert searcher.expand("gītā").rm == [("gītā", 1.0)]
     assert all(math.isfinite(score) for _, score in searcher.rank("gita", "bm25-rm3"))
 
 
@@ -151,15 +152,62 @@ def test_scores_do_not_depend_on_earlier_queries(searcher):
         assert warm == [Searcher(searcher.index.path).rank(query, name) for query in queries]
 
 
-def test_lucene_prunes_when_its_cut_is_clear(searcher_of, monkeypatch):
-    searcher = searcher_of(*(feed(f"f{n:03}", "heron " * (1 + n // 4) + "river " * 150) for n in range(520)))
-    asked = []
-    search = LuceneIndex.search
-    monkeypatch.setattr(LuceneIndex, "search", lambda *given: asked.append(given[-1]) or search(*given))
-    shallow = replace(load_system("indri"), depth=250)
-    assert len(searcher.features("heron", shallow).feeds) == 250
-    assert asked == [250]
-    assert searcher.rank("heron", shallow, 100) == searcher.rank("heron", "indri", 100)
+@pytest.mark.parametrize("name", ["indri", "cmu-feed", "default"])
+def test_only_lucenes_hits_are_scored_unless_the_system_says_all(searcher_of, name):
+    searcher = searcher_of(*(feed(f"f{n:03}", "heron " * (1 + n // 4) + "river " * 150) for n in range(120)))
+    shallow = load_system(name).with_settings({"depth": 50, "first_stage_terms": 0})
+    exhaustive = shallow.with_settings({"first_stage": "all"})
+    assert [len(searcher.features("heron", each).ids) for each in (shallow, exhaustive)] == [50, 120]
+    assert searcher.rank("heron", shallow, 20).ids == searcher.rank("heron", exhaustive, 20).ids
+
+
+@pytest.mark.parametrize("first_stage", ["lucene", "all"])
+def test_redde_sums_only_the_best_sampled_entries(searcher_of, first_stage):
+    searcher = searcher_of(
+        feed("a", "heron heron"), feed("b", "heron mud"), feed("c", "heron mud mud", "rye")
+    )
+    system = System(aggregation=Aggregation(), depth=2, first_stage=first_stage, scoring=Scoring(mu=1))
+    assert searcher.features("heron", system).rank(10).ids == ["a", "b"]
+
+
+@pytest.mark.parametrize("name", ["bm25", "cmu-feed", "cmu-entry", "default", "best-entries"])
+def test_operators_select_entries(searcher_of, name):
+    searcher = searcher_of(
+        feed("mixed", "linux windows", "linux linux windows", "linux kernel"),
+        feed("pure", "linux shell", "linux desktop", "linux kernel"),
+        feed("dual", "linux linux linux windows"),
+        feed("other", "rye bread " * 20),
+    )
+    hits = searcher.search("linux -windows", name).hits
+    assert [(hit.id, hit.on_topic_count, hit.entry_count) for hit in hits] == [
+        ("pure", 3, 3),
+        ("mixed", 1, 3),
+    ]
+    assert searcher.rank('"linux shell"', name).ids == ["pure"]
+    assert "dual" in searcher.run([Topic("1", "linux -windows")], name).rankings["1"].ids
+
+
+@pytest.mark.parametrize("name", [*LEXICAL, "best-entries", "small-document"])
+def test_a_search_can_be_limited_to_some_feeds(searcher, name):
+    some = searcher.rank("heron", name, 6).ids[1::2]
+    assert sorted(searcher.rank("heron", name, feeds=[*some, "unknown"]).ids) == sorted(some)
+    assert searcher.search("heron", name, feeds=[]).hits == []
+
+
+@pytest.mark.parametrize("call", ["search", "rank", "similar", "run"])
+@pytest.mark.parametrize("hits", [-3, 0, 2.5])
+def test_a_wrong_number_of_hits_is_named(searcher, call, hits):
+    asked = {"similar": searcher.index.feed_ids[0], "run": [Topic("1", "heron")]}.get(call, "heron")
+    with pytest.raises(FeedstillError, match="hits: expected"):
+        getattr(searcher, call)(asked, hits=hits)
+
+
+def test_topics_may_be_in_indris_language(searcher):
+    run = searcher.run({"1": "#1(heron oven)", "2": "heron.(title)"}, "indri", indri=True)
+    assert run.rankings["2"] == searcher.rank(searcher.parse("heron.(title)"), "indri") != []
+    assert searcher.run({"1": "#1(heron oven)"}, "indri").rankings["1"] == run.rankings["1"]
+    with pytest.raises(FeedstillError, match="topic 7"):
+        searcher.run({"7": "#combine(heron"})
 
 
 @pytest.mark.parametrize(
@@ -186,7 +234,7 @@ def test_a_snapshot_outlives_its_lucene_index(tmp_path):
 
 def test_lucenes_operators_are_plain_terms(searcher):
     terms = dict.fromkeys(["NOT", "AND", "OR", "heron"], 1.0)
-    search = searcher.index.lucene_feeds.search
+    search = searcher.index.best_feeds
     scoring = load_system("bm25").scoring
     assert search(terms, scoring, 5).tolist() == search({"heron": 1.0}, scoring, 5).tolist() != []
 
@@ -224,12 +272,13 @@ def test_a_struck_term_leaves_the_query(searcher):
 
 
 def test_similar_feeds_leave_out_the_feed_itself(searcher_of):
-    searcher = searcher_of(feed("a", "rye bread oven"), feed("b", "rye bread"), feed("c", "heron river"))
+    searcher = searcher_of(feed("a", "rye bread oven"), feed("b", "rye bread"), feed("c", "heron river " * 9))
     assert [hit.id for hit in searcher.similar("a").hits] == ["b"]
 
 
 def test_results_as_frames(searcher):
     results = searcher.search("heron", hits=3)
     assert results.to_frame()["id"].tolist() == [hit.id for hit in results.hits]
+    assert "<table" in results._repr_html_() and results.hits[0].id in results._repr_html_()
     frame = searcher.run([Topic("7", "heron")], hits=3).to_frame()
     assert frame[["query_id", "rank"]].to_numpy().tolist() == [["7", 1], ["7", 2], ["7", 3]]

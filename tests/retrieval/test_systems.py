@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import pytest
+from tests.feeds import feed
 
 from feedstill import FeedstillError, load_system, preset_names, system_to_toml
 
@@ -51,3 +54,23 @@ def test_mistakes_are_named(tmp_path, text, message):
     (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(FeedstillError, match=message):
         load_system(tmp_path / "bad.toml")
+
+
+@pytest.mark.parametrize("name", ["default", "best-entries", "bm25-robertson", "cmu-entry"])
+def test_a_system_printed_by_the_first_release_still_ranks(searcher_of, name):
+    system = load_system(Path(__file__).parents[1] / f"data/systems/{name}.toml")
+    assert (system.name, system.first_stage) == (name, "lucene")
+    searcher = searcher_of(
+        *(feed(f"f{n}", "rye bread", "oven") for n in range(3)), feed("z", "heron", "heron")
+    )
+    assert searcher.rank("heron", system).ids[0] == "z"
+
+
+def test_named_weights_cover_peers_and_members():
+    changed = load_system("default").with_weights({"rm": 0.5, "neighbours": 0, "recency": 2})
+    assert (changed.weights.rm, changed.peers.smoothing, changed.custom) == (0.5, 0, {"recency": 2})
+    assert list(changed.named_weights)[-3:] == ["recency", "resemblance", "neighbours"]
+    assert load_system("best-entries").with_weights({"feed": 0.1}).named_weights == {
+        "feed": 0.1,
+        "entries": 0.3,
+    }

@@ -71,8 +71,6 @@ class Feedback(Settings, frozen=True):
     """
     eligible: Literal["content-words", "topic-words", "anserini"] = "content-words"
     """`topic-words` are content words, of which a feed's boilerplate counts once."""
-    title: Weight = 0.0
-    """In choosing the feedback feeds: the weight of their title and description, against 1 for the whole."""
 
 
 class Wikipedia(Settings, frozen=True):
@@ -110,8 +108,8 @@ class Peers(Settings, frozen=True):
     leaders: Count = 10
     resemblance: Weight = 0.5
     """The weight of a feed's likeness to the `leaders` best feeds."""
-    neighbours: Annotated[int, Meta(ge=1, le=100)] = 15
-    smoothing: Weight = 1.3
+    neighbours: Annotated[int, Meta(ge=1, le=100)] = 12
+    smoothing: Weight = 1.5
     """The weight of the mean score of a feed's nearest `neighbours`."""
     pool: Annotated[int, Meta(ge=2, le=5000)] = 300
     """Only this many of the best feeds are compared."""

@@ -10,7 +10,11 @@ _SPAN_PER_WORD = 4
 
 
 def dependence_model(
-    words: Words, settings: Dependence, field: Field | None = None, joined: Sequence[str] = (), minor: Container[str] = ()
+    words: Words,
+    settings: Dependence,
+    field: Field | None = None,
+    joined: Sequence[str] = (),
+    minor: Container[str] = (),
 ) -> Query:
     """Over one field with its own statistics, or over the whole feed or entry.
 

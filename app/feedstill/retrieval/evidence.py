@@ -74,11 +74,11 @@ def _dedicated(index: Index, plan: Plan, feeds: Ints) -> Bools:
     if not plan.has_words:
         return np.ones(len(feeds), bool)
     scope = index.counter.scope("feed", feeds)
-    counts = index.counter.count([Term(term, "header") for term in plan.terms()], scope)
+    counts = index.counter.count([Term(term, "header") for term in plan.terms], scope)
     return plan.mentioned(counts, len(feeds)) | is_named(index, plan, scope)
 
 
 def _highlighted(plan: Plan) -> dict[str, float]:
-    added = plan.added_terms()
+    added = plan.added_terms
     first = sorted(added, key=lambda term: -added[term])[:_HIGHLIGHTED_ADDED_TERMS]
     return {term: _ADDED_WEIGHT * added[term] for term in first} | bag_of_words(plan.plain)

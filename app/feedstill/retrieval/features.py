@@ -10,10 +10,9 @@ from feedstill.index.counting import Scope
 from feedstill.index.reader import Index
 from feedstill.model.query import Term, Window, trim
 from feedstill.retrieval.candidates import Candidates
-from feedstill.retrieval.entry_groups import EntryGroups
 from feedstill.retrieval.plan import Plan
-from feedstill.retrieval.scoring import Scores, flatten, score
-from feedstill.retrieval.selection import best_first, median
+from feedstill.retrieval.scoring import Scores, flatten
+from feedstill.retrieval.selection import median
 from feedstill.support.arrays import Bools
 from feedstill.support.errors import FeedstillError
 
@@ -21,8 +20,8 @@ type Feature = Callable[[Candidates], Scores]
 type OwnFeature = Callable[[Candidates], ArrayLike]
 
 _PRIOR_SHARE = 0.2
-"""Of the mean number of entries. A feed is taken to have so many more, so that one lucky entry says little."""
-_MOST_LEADERS, _LEADER_SHARPNESS = 10, 4.0
+"""Of the mean number of entries. Each feed is taken to have so many more, so one entry says little."""
+_LEADER_SHARPNESS = 4.0
 # From here on a feed is retrieved by its meaning, even if it has none of the words.
 _RELATED_COSINE = 0.3
 
@@ -49,17 +48,14 @@ def recurrence(candidates: Candidates) -> Scores:
 
 def leader(candidates: Candidates) -> Scores:
     """Near 1 for a feed that is clearly first by the query's own words, and near 0 for the rest."""
-    index, plan = candidates.index, candidates.plan
-    (words,) = score(index, [plan.plain], candidates.scope, plan.system.scoring, plan.request.passing)
-    best = np.sort(best_first(np.where(words.matched, words.values, -np.inf), _MOST_LEADERS))
-    groups = EntryGroups.of(index, candidates.feeds[best], passing=plan.request.passing)
-    found = index.counter.count([Term(term) for term in plan.terms()], groups.scope).places
-    having = np.bincount(groups.owners[np.unique(found)], minlength=len(best))
+    leaders = candidates.plan.leaders
+    assert leaders
+    mentions = np.diff(leaders.mentions[1])
     # One lucky entry makes no leader, where other feeds return to the topic.
-    best = best[having != 1] if having.max(initial=0) > 1 else best
-    values = np.zeros(len(candidates))
-    values[best] = np.exp(_LEADER_SHARPNESS * (words.values[best] - words.values[best].max(initial=-np.inf)))
-    return Scores(values, words.matched)
+    eligible = mentions > 1 if mentions.max(initial=0) > 1 else mentions > 0
+    scores, values = leaders.scores[eligible], np.zeros(len(candidates.index))
+    values[leaders.feeds[eligible]] = np.exp(_LEADER_SHARPNESS * (scores - scores.max(initial=-np.inf)))
+    return Scores(values[candidates.feeds], values[candidates.feeds] > 0)
 
 
 def name(candidates: Candidates) -> Scores:
@@ -74,7 +70,9 @@ def is_named(index: Index, plan: Plan, feeds: Scope) -> Bools:
     # In the index the word may be stemmed otherwise than the last of its parts, so the text is tried too.
     if len(words) > 1:
         spellings += [("".join(plan.text.lower().split()),), ("".join(filter(None, words)),)]
-    leaves = [Window("od", 1, each, "title") if each[1:] else Term(each[0] or "", "title") for each in spellings]
+    leaves = [
+        Window("od", 1, each, "title") if each[1:] else Term(each[0] or "", "title") for each in spellings
+    ]
     counts = index.counter.count(leaves[::-1], feeds)
     lengths = np.repeat([sum(map(bool, each)) for each in spellings[::-1]], np.diff(counts.starts))
     named[counts.places[index.catalog.feed_lengths[feeds.members[counts.places], TITLE] == lengths]] = True

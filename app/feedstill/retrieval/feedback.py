@@ -1,4 +1,4 @@
-"""Terms from the best feeds: the relevance model of Lavrenko and Croft (2001), or the terms that they share."""
+"""Terms from the best feeds: the relevance model of Lavrenko and Croft (2001), or those that they share."""
 
 from functools import cache, lru_cache
 
@@ -6,12 +6,13 @@ import numpy as np
 
 from feedstill.index.reader import Index
 from feedstill.index.vocabulary import PLAIN
-from feedstill.model.query import Term
+from feedstill.model.system import Feedback
 from feedstill.retrieval.function_words import content_words
-from feedstill.retrieval.plan import Plan, WeightedTerms
+from feedstill.retrieval.leaders import Leaders
+from feedstill.retrieval.plan import WeightedTerms
 from feedstill.retrieval.profiles import Profiles, texts_of
 from feedstill.retrieval.term_vectors import BOILERPLATE_REPEATS, sum_by_term, term_vector
-from feedstill.support.arrays import Bools, Floats, Ints, ranges
+from feedstill.support.arrays import Bools, Floats, Ints
 
 _ANSERINI_MOST_FEEDS = 0.1
 _CACHED_MODELS = 2000
@@ -23,15 +24,27 @@ class FeedbackEstimator:
         self._eligible = cache(self._find_eligible)
         self._model_of = lru_cache(_CACHED_MODELS)(self._feed_model)
 
-    def from_feeds(self, plan: Plan, feeds: Ints, scores: Floats) -> WeightedTerms:
-        """`feeds` come best first."""
-        settings = plan.system.feedback
-        if not len(feeds):
+    def from_feeds(self, leaders: Leaders, settings: Feedback) -> WeightedTerms:
+        scores = leaders.scores
+        weights = (
+            np.exp(scores - scores.max(initial=-np.inf))
+            if settings.document_weight == "likelihood"
+            else scores
+        )
+        if not (weights > 0).any():
             return []
-        weights = np.exp(scores - scores[0]) if settings.document_weight == "likelihood" else scores
-        feeds, weights = feeds[weights > 0], weights[weights > 0]
-        select = self._shared if settings.selection == "shared" else self._relevance_model
-        return self.best(*select(plan, feeds, weights), settings.terms) if len(feeds) else []
+        if settings.selection != "shared":
+            return self.best(
+                *self._relevance_model(leaders.feeds[weights > 0], weights[weights > 0], settings),
+                settings.terms,
+            )
+        terms, votes, owners = self._profiles.of(leaders.feeds)
+        # Only terms that stand out where the feed mentions the query: the rest of it may be about anything.
+        near, _, near_owners = self._profiles.of_passages(*leaders.mentions)
+        votes *= np.isin(owners << 32 | terms, near_owners << 32 | near, assume_unique=True)
+        # A term weighs by the pairs of feeds that share it, so one feed's own names count for nothing.
+        distinct, _, pairs = sum_by_term(terms, votes * np.maximum(weights, 0.0)[owners])
+        return self.best(distinct, np.sqrt(pairs), settings.terms)
 
     def best(self, terms: Ints, weights: Floats, count: int) -> WeightedTerms:
         """Ties go by spelling, as in Anserini."""
@@ -40,33 +53,8 @@ class FeedbackEstimator:
         found = zip(map(self._counter.text, terms[close].tolist()), weights[close].tolist(), strict=True)
         return sorted(found, key=lambda each: (-each[1], each[0]))[:count]
 
-    def _shared(self, plan: Plan, feeds: Ints, weights: Floats) -> tuple[Ints, Floats]:
-        """Weighs a term by the pairs of feeds that share it, so one feed's own names count for nothing."""
-        order = np.argsort(feeds)
-        terms, votes, owners = self._profiles.of_passages(*self._mentions(plan, feeds[order]))
-        distinct, _, pairs = sum_by_term(terms, votes * (weights[order] / weights[0])[owners])
-        return distinct, np.sqrt(pairs)
-
-    def _mentions(self, plan: Plan, feeds: Ints) -> tuple[Ints, Ints]:
-        """The feeds' texts that mention the query, or else any of its words, and where each feed's start.
-
-        The rest of a feed may be about anything.
-        """
-        catalog, passing = self._index.catalog, plan.request.passing
-        firsts = catalog.feed_starts[feeds]
-        extents = ranges(firsts, catalog.feed_starts[feeds + 1] - firsts)
-        extents = extents if passing is None else extents[passing[extents]]
-        counts = self._counter.count(list(map(Term, plan.terms())), self._counter.scope("entry", extents))
-        closeness = plan.mentioned(counts, len(extents)) * 1
-        closeness[counts.places] += 1
-        owners, best = np.searchsorted(firsts, extents, "right") - 1, np.ones(len(feeds), np.int64)
-        np.maximum.at(best, owners, closeness)
-        chosen = extents[closeness == best[owners]]
-        return chosen, np.append(chosen.searchsorted(firsts), len(chosen))
-
-    def _relevance_model(self, plan: Plan, feeds: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    def _relevance_model(self, feeds: Ints, weights: Floats, settings: Feedback) -> tuple[Ints, Floats]:
         """w(t) = sum of weight(d) * P(t | d)."""
-        settings = plan.system.feedback
         models = [
             self._model_of(feed, settings.eligible, settings.terms_per_document) for feed in feeds.tolist()
         ]

@@ -1,13 +1,12 @@
 """Lucene finds the feeds, or the sampled entries, that are worth scoring exactly."""
 
-from collections import Counter
 from functools import lru_cache
 
 import numpy as np
 from msgspec.structs import replace
 
 from feedstill.index.catalog import ENTRY
-from feedstill.model.query import Weighted
+from feedstill.index.reader import Index
 from feedstill.model.system import Scoring
 from feedstill.retrieval.aggregation import AGGREGATIONS
 from feedstill.retrieval.candidates import Candidates, Shared
@@ -29,7 +28,7 @@ def find_candidates(shared: Shared, plan: Plan, depth: int) -> Candidates:
         feeds = passing if feeds is None else np.intersect1d(feeds, passing)
     if feeds is None and system.first_stage == "lucene":
         if aggregation and aggregation.sampled and AGGREGATIONS[aggregation.method].takes_hits:
-            entries = index.best_entries(_lucene_query(plan), _in_lucene(system.scoring), depth)
+            entries = index.best_entries(_lucene_query(index, plan), _in_lucene(system.scoring), depth)
             feeds = np.unique(index.catalog.extent_feeds[entries])
         else:
             feeds = _best_feeds(shared, plan, depth)
@@ -42,7 +41,7 @@ def find_candidates(shared: Shared, plan: Plan, depth: int) -> Candidates:
 
 def _best_feeds(shared: Shared, plan: Plan, depth: int) -> Ints:
     index, system = shared.index, plan.system
-    feeds = index.best_feeds(_lucene_query(plan), _in_lucene(system.scoring), depth)
+    feeds = index.best_feeds(_lucene_query(index, plan), _in_lucene(system.scoring), depth)
     if system.scoring.similarity == "robertson-bm25":
         # Its scores can be negative, so feeds without any of the words fill the list.
         feeds = np.union1d(feeds, np.setdiff1d(np.arange(len(index)), feeds)[: depth - len(feeds)])
@@ -57,15 +56,22 @@ def _in_lucene(scoring: Scoring) -> Scoring:
     return replace(scoring, similarity="lucene-bm25") if scoring.similarity == "pivoted" else scoring
 
 
-def _lucene_query(plan: Plan) -> dict[str, float]:
-    """The query's words, and the first terms of each expansion, since Lucene's time grows with each."""
+def _lucene_query(index: Index, plan: Plan) -> dict[str, float]:
+    """The query's words, and the most telling terms of each expansion: Lucene's time grows with each."""
     system, additive = plan.system, is_additive(plan.system.scoring)
-    weights = system.named_weights
-    own = sum(weight for name, weight in weights.items() if name in plan.trees and name not in EXPANSIONS)
-    bag = Counter({term: (own or 1.0) * w for term, w in bag_of_words(plan.plain, additive).items()})
-    for name in EXPANSIONS:
-        if isinstance(tree := plan.trees.get(name), Weighted):
-            first = slice(system.first_stage_terms)
-            added = bag_of_words(Weighted(tree.weights[first], tree.children[first]), additive=True)
-            bag.update({term: weights[name] * weight for term, weight in added.items()})  # type: ignore[misc]
-    return dict(bag)
+    weights = {name: getattr(system.weights, name) for name in plan.trees}
+    own = sum(weight for name, weight in weights.items() if name not in EXPANSIONS) or 1.0
+    bag = {term: own * weight for term, weight in bag_of_words(plan.plain, additive).items()}
+    for name in filter(weights.__contains__, EXPANSIONS):
+        added = bag_of_words(plan.trees[name], additive)
+        terms, shares = list(added), np.array(list(added.values()))
+        rates = np.maximum(index.counter.frequencies[index.counter.numbers(terms)], 1) / max(
+            1, index.manifest.tokens
+        )
+        # A term's part in the divergence of the expansion from the collection.
+        telling = best_first(shares * np.log1p(shares / rates), system.first_stage_terms)
+        # They stand for the whole expansion.
+        scale = weights[name] * float(shares.sum() / (shares[telling].sum() or 1.0))
+        for term in map(terms.__getitem__, telling.tolist()):
+            bag[term] = bag.get(term, 0.0) + scale * added[term]
+    return bag

@@ -22,4 +22,4 @@ def function_words(analyzer: Analyzer) -> list[str]:
     if analyzer.settings.language != "en":
         return []
     text = files(__package__).joinpath("function_words.txt").read_text(encoding="utf-8")
-    return (analyzer.tokenize([text, text.replace("'", "’"), text.replace("n't", "nt")]).terms)
+    return analyzer.tokenize([text, text.replace("'", "’"), text.replace("n't", "nt")]).terms

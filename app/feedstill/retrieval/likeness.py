@@ -11,7 +11,13 @@ from feedstill.retrieval.selection import best_first
 from feedstill.support.arrays import Ints
 
 _TERMS = 20
-_SYSTEM = System("similar", depth=200, weights=Weights(rm=1.0), first_stage_terms=_TERMS, scoring=Scoring("pivoted", k1=3.0, b=0.9))
+_SYSTEM = System(
+    "similar",
+    depth=400,
+    weights=Weights(rm=1.0),
+    first_stage_terms=_TERMS,
+    scoring=Scoring("pivoted", k1=3.0, b=0.9),
+)
 
 
 def similar_feeds(shared: Shared, feed: int, among: Ints | None, hits: int, skip: int) -> Ranked:

@@ -19,7 +19,7 @@ def judge_entries(index: Index, plan: Plan, groups: EntryGroups, dedicated: Bool
     A *sign* is a mention of the query, or an added term. The longer an entry is, the more signs it needs, and
     one must be a mention, unless its feed is `dedicated` to the topic.
     """
-    asked, weights, size = plan.terms(), plan.added_terms(), len(groups.scope)
+    asked, weights, size = plan.terms, plan.added_terms, len(groups.scope)
     added = sorted(weights.keys() - asked, key=lambda term: (-weights[term], term))[:_ADDED_TERMS]
     counts = index.counter.count([Term(term) for term in (*asked, *added)], groups.scope)
     own = slice(counts.starts[len(asked)])

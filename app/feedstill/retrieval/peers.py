@@ -10,6 +10,8 @@ from feedstill.support.arrays import Floats, Ints
 # A feed is its own neighbour at this cosine, so that faint likenesses to others cannot move it far.
 _OWN_VOICE = 0.05
 _MOST_SHOWN = 3
+_LEAST_SUPPORT = 0.5
+"""Of its own score. A feed that is alone on its topic must not lose to a crowd on the next one."""
 
 
 class PeerGraph:
@@ -34,6 +36,7 @@ class PeerGraph:
         lift = resemblance * scale(own) * self._trust * standardised(likeness, median(likeness))
         own += lift
         nearby = ((own[self._neighbours] * self._voices).sum(axis=1) + _OWN_VOICE**2 * own) / self._all_voices
+        nearby = np.maximum(nearby, _LEAST_SUPPORT * own)
         added = np.zeros((2, len(scores)))
         added[:, self._pool] = lift, neighbours * self._trust * nearby
         return {"resemblance": added[0], "neighbours": added[1]}

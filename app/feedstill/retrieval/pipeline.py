@@ -21,11 +21,11 @@ from feedstill.retrieval.features import FEATURES, OwnFeature, own_feature
 from feedstill.retrieval.first_stage import find_candidates
 from feedstill.retrieval.function_words import function_words
 from feedstill.retrieval.fusion import collect_votes, fuse
+from feedstill.retrieval.leaders import Leaders
 from feedstill.retrieval.plan import Plan, Ranked, Request, WeightedTerms, weighted_leaves
 from feedstill.retrieval.scoring import Scores, score
-from feedstill.retrieval.selection import best_first, standardised
+from feedstill.retrieval.selection import standardised
 from feedstill.retrieval.similarity import is_additive
-from feedstill.support.arrays import Floats, Ints
 from feedstill.support.errors import FeedstillError
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 _FIELDS = {"feed": None, "title": "header", "entry": "entry"}
 # Finding a few feedback feeds takes far fewer candidates than a full ranking does.
-_CANDIDATES_PER_FEEDBACK_FEED = 20
+_CANDIDATES_PER_FEEDBACK_FEED = 10
 
 
 class Pipeline:
@@ -82,9 +82,9 @@ class Pipeline:
             return replace(plan, trees={})
 
         found: dict[str, list[tuple[str, Leaf, float]]] = {}
-        if weights.rm:
-            feeds, scores = self._top_feeds(plan, system.feedback.documents)
-            terms = self.shared.feedback.from_feeds(plan, feeds, scores)
+        leaders = self._leaders(plan, system.feedback.documents) if weights.rm or weights.leader else None
+        if leaders and weights.rm:
+            terms = self.shared.feedback.from_feeds(leaders, system.feedback)
             found["rm"] = [(term, Term(term), weight) for term, weight in terms]
         if weights.wiki:
             found["wiki"] = self._anchors(plan)
@@ -95,7 +95,7 @@ class Pipeline:
             if kept := [each for each in candidates if each[0] not in request.without]:
                 added[name] = [(text, weight) for text, _, weight in kept]
                 trees[name] = weighted_leaves([(leaf, weight) for _, leaf, weight in kept], total)
-        return Plan(request, system, plain, trees, added, reading)
+        return Plan(request, system, plain, trees, added, reading, leaders)
 
     def score(self, plan: Plan, depth: int) -> FeatureScores:
         system, weights = plan.system, plan.system.named_weights
@@ -135,17 +135,13 @@ class Pipeline:
         options = {"method": fusion.method, "normalisation": fusion.normalisation, "rrf_k": fusion.rrf_k}
         return fuse(members, weights, **options), members  # type: ignore[arg-type]
 
-    def _top_feeds(self, plan: Plan, count: int) -> tuple[Ints, Floats]:
-        """By the query's own words, on whole feeds."""
+    def _leaders(self, plan: Plan, count: int) -> Leaders:
         system, request = plan.system, Request(plan.request.query, passing=plan.request.passing)
-        trees = {"feed": plan.plain}
-        if system.feedback.title and "title" in plan.trees:
-            trees["title"] = plan.trees["title"]
-        candidates = find_candidates(self.shared, Plan(request, _words_only(system), plan.plain, trees), _CANDIDATES_PER_FEEDBACK_FEED * count)
-        whole, *title = score(self.index, list(trees.values()), candidates.scope, system.scoring, request.passing)
-        scores = whole.values + system.feedback.title * title[0].values if title else whole.values
-        best = best_first(np.where(whole.matched, scores, -np.inf), count)
-        return candidates.feeds[best], scores[best]
+        words_only = Plan(request, _words_only(system), plan.plain, {"feed": plan.plain})
+        scored = self.score(words_only, _CANDIDATES_PER_FEEDBACK_FEED * count)
+        places, scores = scored.top(count)
+        order = np.argsort(places)
+        return Leaders(self.index, plan, scored.candidates.feeds[places[order]], scores[order])
 
     def _anchors(self, plan: Plan) -> list[tuple[str, Leaf, float]]:
         if self.wiki is None or not isinstance(text := plan.request.query, str):
@@ -153,7 +149,7 @@ class Pipeline:
         from feedstill.retrieval.wikipedia import expand_with_wikipedia
 
         anchors = expand_with_wikipedia(
-            self.wiki, text, plan.system.wikipedia, self.index, lambda count: self._top_feeds(plan, count)[0]
+            self.wiki, text, plan.system.wikipedia, self.index, lambda count: self._leaders(plan, count).feeds
         )
         return [(each.text, leaf, each.weight) for each in anchors if (leaf := phrase(each.words, "any"))]
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from feedstill.model.query import Combine, Leaf, Query, Weighted, leaves, terms_
 from feedstill.model.system import System
 from feedstill.retrieval.scoring import bag_of_words
 from feedstill.support.arrays import Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from feedstill.retrieval.leaders import Leaders
 
 type WeightedTerms = list[tuple[str, float]]
 
@@ -44,6 +49,7 @@ class Plan:
     """The terms or anchors of each expansion, best first."""
     reading: Reading | None = None
     """Of a query that is text."""
+    leaders: Leaders | None = None
 
     @property
     def has_words(self) -> bool:
@@ -51,23 +57,27 @@ class Plan:
 
     @property
     def text(self) -> str:
-        return self.request.query if isinstance(self.request.query, str) else " ".join(self.terms())
+        return self.request.query if isinstance(self.request.query, str) else " ".join(self.terms)
 
+    @cached_property
     def terms(self) -> list[str]:
         """The query's own, each once."""
         return list(dict.fromkeys(term for leaf in leaves(self.plain) for term in terms_of(leaf)))
 
     def mentioned(self, counts: Counts, size: int) -> Bools:
-        """Which texts have the query's words, or three of a longer query's. `counts` starts with its `terms`."""
-        terms, reading = self.terms(), self.reading
+        """Which texts have the query's words, or three of a longer one's. `counts` starts with `terms`."""
+        terms, reading = self.terms, self.reading
         # A joined term stands for all its words, as wifi does for Wi-Fi.
         joined = {term: last - first + 1 for first, last, term in reading.joined} if reading else {}
         worth = np.array([joined.get(term, 1) for term in terms])
         sizes = np.diff(counts.starts[: len(terms) + 1])
         found = np.bincount(counts.places[: sizes.sum()], np.repeat(worth, sizes), size)
-        known = sum(term not in joined and n > 0 for term, n in zip(terms, counts.frequencies.tolist(), strict=False))
+        known = sum(
+            term not in joined and n > 0 for term, n in zip(terms, counts.frequencies.tolist(), strict=False)
+        )
         return found >= min(max(known, 1), _MOST_WORDS_NEEDED)
 
+    @cached_property
     def added_terms(self) -> dict[str, float]:
         """Those of all the expansions, with their weights."""
         return bag_of_words(Combine(tuple(self.trees[name] for name in EXPANSIONS if name in self.trees)))

@@ -16,6 +16,7 @@ from feedstill.formats.experiments.runs import RunArg, as_run
 from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.experiments.topics import TopicsArg, as_topics
 from feedstill.formats.rows import one_column
+from feedstill.index.catalog import ENTRY
 from feedstill.index.reader import Index
 from feedstill.model.operators import parse_operators
 from feedstill.model.query import Query
@@ -139,7 +140,7 @@ class Searcher:
         ranked = self._pipeline.explain(self._request(query, without, feeds), system, *_page(hits, skip))
         found = describe(self.index, ranked, checked("entries", entries, _Natural))
         spelling = self._speller.check(query) if isinstance(query, str) else Spelling()
-        notice = " ".join(filter(None, [_why_not(ranked), spelling.notice])) or None
+        notice = " ".join(filter(None, [_why_not(self.index, ranked), spelling.notice])) or None
         return Results(text, system.name, found, self._expansions(ranked.plan), notice, spelling.suggestion)
 
     def entries(
@@ -167,7 +168,7 @@ class Searcher:
         without: Collection[str] = (),
         entries: int = 3,
     ) -> list[Hit]:
-        """These feeds as `search` would show them, whether it finds them or not. They are scored on their own."""
+        """These feeds as `search` would show them, whether it finds them or not, but scored on their own."""
         request = replace(self._request(query, without, feed_ids), keep_all=True)
         ranked = self._pipeline.explain(request, self.check(system), max(1, len(feed_ids)), 0)
         return describe(self.index, ranked, checked("entries", entries, _Natural))
@@ -313,7 +314,7 @@ class Searcher:
         return queries
 
 
-def _why_not(ranked: Ranked) -> str | None:
+def _why_not(index: Index, ranked: Ranked) -> str | None:
     """Why there are no hits, or why they lack the query's words."""
     request = ranked.plan.request
     if not ranked.plan.has_words:
@@ -324,7 +325,7 @@ def _why_not(ranked: Ranked) -> str | None:
             if ranked.any_word_matches
             else "No feed has any of these words; these are the nearest in meaning."
         )
-    if request.passing is not None:
+    if request.passing is not None and not request.passing[index.catalog.extent_fields == ENTRY].any():
         return "No entry fits the query's phrases, +words and -words."
     return f"No feed {'' if request.feeds is None else 'of these '}has any of these words."
 

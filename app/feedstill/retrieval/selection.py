@@ -10,7 +10,7 @@ _BEST = 25
 def best_first(scores: Floats, count: int) -> Ints:
     """The places of the best finite scores. Ties go to the lower place, which is the lower feed id."""
     retrieved = np.flatnonzero(scores > -np.inf)
-    if len(retrieved) > 2 * count:
+    if len(retrieved) > 2 * count > 0:
         retrieved = retrieved[scores[retrieved] >= np.partition(scores[retrieved], -count)[-count]]
     return retrieved[np.argsort(-scores[retrieved], kind="stable")[:count]]
 

@@ -15,6 +15,7 @@ UNIT = 1 << 14
 BOILERPLATE_REPEATS = 4
 """A feed's term is boilerplate if it has more than so many occurrences for each of its contexts."""
 _LEAST_SURPRISE = 2.0
+_STIR = 0x2545F4914F6CDD1D
 _MIX = unsigned(0x9E3779B97F4A7C15)
 
 type Texts = tuple[Ints, Ints]
@@ -23,20 +24,24 @@ type Texts = tuple[Ints, Ints]
 
 @inlined
 def _new_table(items: int) -> Ints:
+    """A hash table for `_number`, with room for more than twice so many keys."""
     size = 16
-    while size < 2 * items:
+    while size <= 2 * items + 1:
         size *= 2
-    return np.zeros(size, np.int64)
+    return np.zeros((size, 2), np.int32)
 
 
 @inlined
-def _slot(table: Ints, key: int) -> int:
-    """Where a hash table has the key, or else a zero in its place."""
-    mask = unsigned(len(table) - 1)
-    at = (unsigned(key) * _MIX >> unsigned(32)) & mask
-    while table[at] and table[at] != key:
+def _number(table: Ints, key: int, count: int) -> tuple[int, int]:
+    """Numbers keys as they first come. Gives the key's number, and how many keys there now are."""
+    mask, mixed = unsigned(len(table) - 1), unsigned(key) * _MIX
+    at, check = mixed >> unsigned(32) & mask, np.int32(mixed)
+    while table[at, 1]:
+        if table[at, 0] == check:
+            return np.int64(table[at, 1]) - 1, count
         at = (at + unsigned(1)) & mask
-    return at  # type: ignore[return-value]
+    table[at, 0], table[at, 1] = check, count + 1
+    return count, count + 1
 
 
 @inlined
@@ -45,8 +50,8 @@ def _read(texts: Texts, extents: Ints, eligible: Bools) -> Ints:
     (tokens, starts), size = texts, 0
     for extent in extents:
         size += np.int64(starts[extent + 1]) - np.int64(starts[extent])
-    terms, contexts = _new_table(size), _new_table(size)
-    places, rows, count = np.empty(len(terms), np.int32), np.empty((size, 3), np.int32), 0
+    terms, contexts = _new_table(size // 2), _new_table(size)
+    rows, count, seen = np.zeros((size, 3), np.int32), 0, 0
     for extent in extents:
         before, term, end = 0, 0, starts[extent + 1]
         for position in range(starts[extent], end + 1):
@@ -54,16 +59,12 @@ def _read(texts: Texts, extents: Ints, eligible: Bools) -> Ints:
             if after <= 0 and position < end:
                 continue
             if eligible[unsigned(term)]:
-                at = _slot(terms, term)
-                if not terms[at]:
-                    terms[at], places[at] = term, count
-                    rows[count, 0], rows[count, 1], rows[count, 2] = term, 0, 0
-                    count += 1
-                row, key = unsigned(places[at]), (before * 0x2545F4914F6CDD1D + after) * 0x10000001B3 + term
-                at = _slot(contexts, key)
+                row, count = _number(terms, term, count)
+                _, now = _number(contexts, ((before * _STIR + after) * _STIR + term) * _STIR >> 16, seen)
+                rows[row, 0] = term
                 rows[row, 1] += 1
-                rows[row, 2] += not contexts[at]
-                contexts[at] = key
+                rows[row, 2] += now - seen
+                seen = now
             before, term = term, after
     return rows[:count]
 
@@ -75,7 +76,13 @@ def term_vector(texts: Texts, extents: Ints, eligible: Bools) -> Ints:
 
 @compiled
 def fill_profiles(
-    texts: Texts, extents: Ints, cuts: Ints, feeds: Ints, eligible: Bools, probabilities: Floats, profiles: tuple[Ints, Ints, Ints]
+    texts: Texts,
+    extents: Ints,
+    cuts: Ints,
+    feeds: Ints,
+    eligible: Bools,
+    probabilities: Floats,
+    profiles: tuple[Ints, Ints, Ints],
 ) -> None:
     """Weighs a term by ln(1 + n) * ln(n / 2e), for n contexts where the collection predicts e.
 
@@ -115,27 +122,26 @@ def compare_profiles(profiles: tuple[Ints, Ints, Ints], feeds: Ints, count: int)
     for feed in feeds:
         total += sizes[feed]
     # A counting sort by term, in which each feed meets the earlier ones that share the term.
-    table, slots = _new_table(total // 2 + terms.shape[1] + total // 4), np.empty(total, np.uint32)
-    ranges, done = np.zeros((len(table), 2), np.uint32), 0
+    table, numbers = _new_table(total // 2), np.empty(total, np.uint32)
+    starts, distinct, done = np.zeros(total + 2, np.uint32), 0, 0
     for feed in feeds:
         for term in terms[feed, : sizes[feed]]:
-            slots[done] = at = _slot(table, term)
-            table[at] = term
-            ranges[at, 1] += 1
+            number, distinct = _number(table, term, distinct)
+            numbers[done] = number
+            starts[number + 1] += 1
             done += 1
-    done = 0
-    for at in range(len(table)):
-        start, done = done, done + ranges[at, 1]
-        ranges[at, 0] = ranges[at, 1] = start
+    for number in range(distinct):
+        starts[number + 1] += starts[number]
+    ends, owners, amounts = starts[:distinct].copy(), np.empty(total, np.uint16), np.empty(total, np.int16)
     products, done = np.zeros((len(feeds), len(feeds)), np.int32), 0
-    owners, amounts = np.empty(total, np.uint16), np.empty(total, np.int16)
     for place, feed in enumerate(feeds):
         row = products[place]
         for weight in weights[feed, : sizes[feed]]:
-            start, end = ranges[slots[done], 0], ranges[slots[done], 1]
-            for other in range(start, end):
+            number = numbers[done]
+            for other in range(starts[number], ends[number]):
                 row[owners[unsigned(other)]] += np.int32(weight) * np.int32(amounts[unsigned(other)])
-            owners[end], amounts[end], ranges[slots[done], 1] = place, weight, end + 1
+            owners[ends[number]], amounts[ends[number]] = place, weight
+            ends[number] += 1
             done += 1
         for other in range(place):
             products[other, place] = row[other]
@@ -157,14 +163,11 @@ def compare_profiles(profiles: tuple[Ints, Ints, Ints], feeds: Ints, count: int)
 @compiled
 def sum_by_term(terms: Ints, weights: Floats) -> tuple[Ints, Floats, Floats]:
     """The distinct terms, each with the sum of its weights and that of the products of their pairs."""
-    table, count = _new_table(len(terms)), 0
-    places, distinct = np.empty(len(table), np.int32), np.empty(len(terms), np.int32)
+    table, distinct, count = _new_table(len(terms)), np.empty(len(terms), np.int32), 0
     sums, pairs = np.zeros(len(terms)), np.zeros(len(terms))
-    for number, term in enumerate(terms):
-        at = _slot(table, term)
-        if not table[at]:
-            table[at], places[at], distinct[count] = term, count, term
-            count += 1
-        pairs[places[at]] += sums[places[at]] * weights[number]
-        sums[places[at]] += weights[number]
+    for at, term in enumerate(terms):
+        number, count = _number(table, term, count)
+        distinct[number] = term
+        pairs[number] += sums[number] * weights[at]
+        sums[number] += weights[at]
     return distinct[:count], sums[:count], pairs[:count]
