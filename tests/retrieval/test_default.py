@@ -163,8 +163,8 @@ def test_an_updated_index_ranks_exactly_like_a_fresh_one(searcher, tmp_path, poo
 
 def test_peers_follow_the_aggregation_of_entries(searcher):
     system = load_system("redde").with_settings({"peers.resemblance": 1})
-    hits = searcher.search("sourdough", system).hits
-    alone = dict(searcher.rank("sourdough", "redde"))
+    hits = searcher.search("sourdough loaf", system).hits
+    alone = dict(searcher.rank("sourdough loaf", "redde"))
     assert any(hit.shares["neighbours"] > 0 for hit in hits)
     for hit in hits:
         assert hit.score - hit.shares["resemblance"] - hit.shares["neighbours"] == pytest.approx(
@@ -215,7 +215,8 @@ def test_thin_feeds_and_a_hosts_footer_do_not_decide_what_is_similar(searcher_of
     others = [hosted("cyclist", posts("bikes", 6)), hosted("empty", []), hosted("stub", posts("bread", 7, 1))]
     similar = searcher_of(*blogs(), hosted("baker", posts("bread", 6)), *others).similar("baker", 5)
     assert sorted(hit.id for hit in similar.hits) == [f"bread-{n}" for n in range(5)]
-    assert {word for word, _ in similar.expansions.rm} == set(SUBJECTS["bread"].split())
+    words = {word for word, _ in similar.expansions.rm}
+    assert words >= set(SUBJECTS["bread"].split()) and words.isdisjoint(["podhut", "privacy"])
 
 
 def test_pages_of_results_join_up(searcher):

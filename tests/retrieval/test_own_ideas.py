@@ -19,7 +19,7 @@ def index(tmp_path_factory):
     directory = tmp_path_factory.mktemp("index")
     herons = [
         blog("old", 1, "heron heron", "heron mud"),
-        blog("new", 300, "heron rye"),
+        blog("new", 990, "heron rye"),
         blog("undated", None, "heron elk"),
     ]
     add_fetches([*herons, blog("newest", 900, "taxes"), Fetch("empty", ())], directory)
@@ -46,7 +46,7 @@ def test_a_system_with_a_custom_weight_is_saved_and_needs_its_feature(index, tmp
         Searcher(index).rank("heron", tmp_path / "mine.toml")
     found = Searcher(index, features={"recency": recency}).rank("heron", tmp_path / "mine.toml")
     assert dict(found)["new"] == pytest.approx(
-        dict(Searcher(index).rank("heron", "bm25"))["new"] - 2 * math.log(701)
+        dict(Searcher(index).rank("heron", "bm25"))["new"] - 2 * math.log(11)
     )
 
 

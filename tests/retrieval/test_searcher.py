@@ -24,7 +24,7 @@ from feedstill.index.manifest import LUCENE_FEEDS
 from feedstill.model.query_syntax import format_query
 from feedstill.model.system import Aggregation, Dependence, Scoring, System
 from feedstill.retrieval.dependence import dependence_model
-from feedstill.retrieval.snippets import find_marks
+from feedstill.retrieval.marks import find_marks
 
 LEXICAL = ["cmu-feed", "cmu-entry", "bm25", "qld", "bm25-rm3", "qld-rm3", "qld-sdm", "default"]
 
@@ -57,7 +57,7 @@ def test_stopwords_keep_their_places(searcher_of):
 
 @pytest.mark.parametrize("name", ["cmu-feed", "cmu-entry"])
 def test_the_explained_query_gives_the_same_scores_when_run_as_written(searcher, name):
-    system = load_system(name)
+    system = replace(load_system(name), first_stage="all")
     if system.aggregation:
         system = replace(system, aggregation=Aggregation(sampled=False))
     written = searcher.parse(searcher.explain("solar panels of glass", system))
@@ -164,7 +164,7 @@ def test_only_lucenes_hits_are_scored_unless_the_system_says_all(searcher_of, na
 @pytest.mark.parametrize("first_stage", ["lucene", "all"])
 def test_redde_sums_only_the_best_sampled_entries(searcher_of, first_stage):
     searcher = searcher_of(
-        feed("a", "heron heron"), feed("b", "heron mud"), feed("c", "heron mud mud", "rye")
+        feed("a", "heron heron"), feed("b", "heron mud"), feed("c", "heron mud mud", "rye " * 20)
     )
     system = System(aggregation=Aggregation(), depth=2, first_stage=first_stage, scoring=Scoring(mu=1))
     assert searcher.features("heron", system).rank(10).ids == ["a", "b"]
@@ -220,7 +220,7 @@ def test_topics_may_be_in_indris_language(searcher):
 )
 def test_just_the_word_is_highlighted(language, text, query):
     analyzer = get_analyzer(AnalyzerSettings(language))
-    ((mark,),) = find_marks([text], dict.fromkeys(analyzer.analyze(query), 1.0), analyzer)
+    ((mark,),) = find_marks([text], dict.fromkeys(filter(None, analyzer.analyze(query)), 1.0), analyzer)
     assert text[mark[0] : mark[1]] == query
 
 

@@ -71,6 +71,8 @@ class Feedback(Settings, frozen=True):
     """
     eligible: Literal["content-words", "topic-words", "anserini"] = "content-words"
     """`topic-words` are content words, of which a feed's boilerplate counts once."""
+    depth: Count = 1000
+    """How many of Lucene's hits are scored to find the feedback feeds."""
 
 
 class Wikipedia(Settings, frozen=True):

@@ -14,7 +14,7 @@ from feedstill.retrieval.on_topic import judge_entries
 from feedstill.retrieval.plan import Plan, Ranked
 from feedstill.retrieval.scoring import bag_of_words
 from feedstill.retrieval.selection import best_first
-from feedstill.retrieval.snippets import cut_snippet, find_marks, show_entries
+from feedstill.retrieval.snippets import cut_snippets, show_entries
 from feedstill.support.arrays import Bools, Ints
 
 _HIGHLIGHTED_ADDED_TERMS = 8
@@ -34,9 +34,9 @@ def describe(index: Index, ranked: Ranked, entries_each: int) -> list[Hit]:
     highlighted = _highlighted(plan)
     headers = list(index.headers(ranked.feeds))
     about = [header.texts[1] for header in headers]
-    marks = find_marks(about, highlighted, index.analyzer)
+    described = cut_snippets(about, highlighted, index.analyzer)
     for place, part in enumerate(own):
-        if not len(best[place]) and not marks[place] and not ranked.resembled.get(place):
+        if not len(best[place]) and not described[place][1] and not ranked.resembled.get(place):
             # It was found by its title or its meaning. Its newest entries show what it is about.
             best[place] = groups.scope.members[part][::-1][:entries_each]
     shown = iter(show_entries(list(index.entries(np.concatenate(best))), highlighted, index.analyzer))
@@ -45,8 +45,7 @@ def describe(index: Index, ranked: Ranked, entries_each: int) -> list[Hit]:
     for place, (feed, header) in enumerate(zip(ranked.feeds.tolist(), headers, strict=True)):
         dates = index.catalog.extent_dates[groups.scope.members[own[place]][on_topic[own[place]]]]
         entries, count = [next(shown) for _ in best[place]], len(index.entries_of(np.array([feed])))
-        is_reason = marks[place] or not len(dates)
-        description, highlights = cut_snippet(about[place], marks[place]) if is_reason else ("", [])
+        description, highlights = described[place] if described[place][1] or not len(dates) else ("", [])
         peers = index.headers(ranked.resembled.get(place, ()))
         hits.append(
             Hit(

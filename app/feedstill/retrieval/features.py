@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from feedstill.index.catalog import TITLE
 from feedstill.index.counting import Scope
 from feedstill.index.reader import Index
-from feedstill.model.query import Term, Window, trim
+from feedstill.model.query import Leaf, Term, Window, trim
 from feedstill.retrieval.candidates import Candidates
 from feedstill.retrieval.plan import Plan
 from feedstill.retrieval.scoring import Scores, flatten
@@ -66,15 +66,13 @@ def name(candidates: Candidates) -> Scores:
 def is_named(index: Index, plan: Plan, feeds: Scope) -> Bools:
     """Whether each feed's title is the query, spaces aside."""
     named, words = np.zeros(len(feeds), bool), trim(plan.reading.words) if plan.reading else ()
-    spellings = [words] if words else []
-    # In the index the word may be stemmed otherwise than the last of its parts, so the text is tried too.
-    if len(words) > 1:
-        spellings += [("".join(plan.text.lower().split()),), ("".join(filter(None, words)),)]
-    leaves = [
-        Window("od", 1, each, "title") if each[1:] else Term(each[0] or "", "title") for each in spellings
-    ]
-    counts = index.counter.count(leaves[::-1], feeds)
-    lengths = np.repeat([sum(map(bool, each)) for each in spellings[::-1]], np.diff(counts.starts))
+    leaves: list[Leaf] = [Term(term, "title") for term in plan.run_together]
+    sizes = [1] * len(leaves)
+    if words:
+        leaves.append(Window("od", 1, words, "title") if words[1:] else Term(words[0] or "", "title"))
+        sizes.append(sum(map(bool, words)))
+    counts = index.counter.count(leaves, feeds)
+    lengths = np.repeat(sizes, np.diff(counts.starts))
     named[counts.places[index.catalog.feed_lengths[feeds.members[counts.places], TITLE] == lengths]] = True
     return named
 

@@ -62,6 +62,8 @@ def _lucene_query(index: Index, plan: Plan) -> dict[str, float]:
     weights = {name: getattr(system.weights, name) for name in plan.trees}
     own = sum(weight for name, weight in weights.items() if name not in EXPANSIONS) or 1.0
     bag = {term: own * weight for term, weight in bag_of_words(plan.plain, additive).items()}
+    if system.weights.name:
+        bag = dict.fromkeys(plan.run_together, own) | bag
     for name in filter(weights.__contains__, EXPANSIONS):
         added = bag_of_words(plan.trees[name], additive)
         terms, shares = list(added), np.array(list(added.values()))

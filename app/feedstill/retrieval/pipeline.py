@@ -32,8 +32,6 @@ if TYPE_CHECKING:
     from feedstill.wiki.index import WikiIndex
 
 _FIELDS = {"feed": None, "title": "header", "entry": "entry"}
-# Finding a few feedback feeds takes far fewer candidates than a full ranking does.
-_CANDIDATES_PER_FEEDBACK_FEED = 10
 
 
 class Pipeline:
@@ -138,7 +136,7 @@ class Pipeline:
     def _leaders(self, plan: Plan, count: int) -> Leaders:
         system, request = plan.system, Request(plan.request.query, passing=plan.request.passing)
         words_only = Plan(request, _words_only(system), plan.plain, {"feed": plan.plain})
-        scored = self.score(words_only, _CANDIDATES_PER_FEEDBACK_FEED * count)
+        scored = self.score(words_only, max(system.feedback.depth, count))
         places, scores = scored.top(count)
         order = np.argsort(places)
         return Leaders(self.index, plan, scored.candidates.feeds[places[order]], scores[order])

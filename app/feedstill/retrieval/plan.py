@@ -64,6 +64,13 @@ class Plan:
         """The query's own, each once."""
         return list(dict.fromkeys(term for leaf in leaves(self.plain) for term in terms_of(leaf)))
 
+    @cached_property
+    def run_together(self) -> list[str]:
+        """The terms that several words might be without their spaces, as in a feed's name."""
+        words = list(filter(None, self.reading.words)) if self.reading else []
+        spellings = ["".join(self.text.lower().split()), "".join(words)]
+        return [each for each in dict.fromkeys(spellings) if words and each not in words]
+
     def mentioned(self, counts: Counts, size: int) -> Bools:
         """Which texts have the query's words, or three of a longer one's. `counts` starts with `terms`."""
         terms, reading = self.terms, self.reading

@@ -78,8 +78,3 @@ def _passage(text: str, marks: Sequence[Mark]) -> slice[int, int, None]:
 
 def _spans(marks: Sequence[Mark], shift: int) -> list[tuple[int, int]]:
     return [(start + shift, end + shift) for start, end, _ in marks]
-
-
-def cut_snippet(text: str, marks: Sequence[Mark]) -> tuple[str, list[tuple[int, int]]]:
-    part = _passage(text, marks)
-    return text[part], _spans([m for m in marks if part.start <= m[0] and m[1] <= part.stop], -part.start)
