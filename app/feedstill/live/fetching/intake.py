@@ -43,6 +43,10 @@ class Intake:
                 state.digest = state.content_digest = ""
                 state.history_after = state.history_revision = 0
 
+    @property
+    def has_entries(self) -> bool:
+        return bool(self._fetches)
+
     def warm_up(self) -> None:
         """Starts Java and Numba while feeds are still on their way."""
         _warm_up(self._index.manifest.analyzer if self._index else self._analyzer or AnalyzerSettings())
@@ -50,7 +54,6 @@ class Intake:
     def add(self, fetch: Fetch, size: int) -> None:
         self._fetches.append(fetch)
         self._bytes += size
-        self.warm_up()
 
     def count_as_history(self, state: FeedState) -> None:
         """What the next batch adds to this feed is not news."""

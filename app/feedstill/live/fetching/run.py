@@ -25,6 +25,8 @@ from feedstill.support.progress import show_progress
 
 FAILURES_TO_DIE = 5
 
+# With fewer answers to come, warming up would take longer than waiting for them.
+_WORTH_WARMING_UP = 20
 _TOKEN_REFUSED = tuple(f"HTTP {status}" for status in (400, 401, 402, 403, 404, 410))
 
 
@@ -100,6 +102,8 @@ class Run:
                 else:
                     self._received(due[place], answer)
                 self.on_progress(done, len(due))
+                if self.intake.has_entries and len(due) - done >= _WORTH_WARMING_UP:
+                    self.intake.warm_up()
         self.intake.flush()
 
     def _received(self, state: FeedState, received: Received) -> None:
