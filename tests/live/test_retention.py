@@ -43,5 +43,5 @@ def test_a_fetch_lets_entries_expire_as_days_pass(site, index, monkeypatch):
 
 def test_a_bad_number_of_days_deletes_nothing(index, cli):
     for days in ("0", "-1", "1.5", "soon"):
-        assert "keep_days" in cli("feeds", "keep", days, "--index", index).err
+        assert "not a positive whole number" in cli("feeds", "keep", days, "--index", index).err
     assert not index.exists()

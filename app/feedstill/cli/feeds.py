@@ -49,7 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     keep = actions.add(
         "keep", "show or set how long entries are kept; older ones are deleted for good", _keep
     )
-    keep.add_argument("days", nargs="?", metavar="DAYS", help="a number, or all (as at first)")
+    keep.add_argument("days", nargs="?", type=_days, metavar="DAYS", help="a number, or all (as at first)")
 
 
 def files(args: argparse.Namespace) -> Files:
@@ -122,6 +122,10 @@ def _keep(args: argparse.Namespace) -> None:
             notice(f"deleted {count:,} older {'entry' if count == 1 else 'entries'}")
     days = live.service_settings(args.index).keep_days
     say(f"entries are kept for {days} {'day' if days == 1 else 'days'}" if days else "all entries are kept")
+
+
+def _days(text: str) -> int | str:
+    return text if text == "all" else options.positive_integer(text)
 
 
 def _row(feed: live.Subscription) -> tuple[str, ...]:
