@@ -30,8 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the folder for the topics and qrels that judging makes (default: judgments, inside the index)",
     )
     parser.epilog = (
-        "It listens on 127.0.0.1 only, and picks up a new or changed index by itself. Once scheduled fetching "
-        "is turned on, it also fetches, runs the watches and delivers their alerts."
+        "It listens on 127.0.0.1 only, and picks up a new or changed index by itself. Once scheduled "
+        "fetching is turned on, it also fetches, runs the watches and delivers their alerts."
     )
 
 

@@ -40,7 +40,7 @@ def timelines(feeds: Sequence[Sequence[str]]) -> list[Timeline | None]:
     rows = np.repeat(np.arange(len(feeds)), list(map(len, feeds)))
     counts = np.bincount(rows * BARS + bars, minlength=len(feeds) * BARS).reshape(-1, BARS)
     # The root keeps a single entry visible beside a burst.
-    heights = np.ceil(HEIGHT * np.sqrt(counts / max(counts.max(), 3))).astype(int).tolist()
+    heights = np.ceil(HEIGHT * np.sqrt(counts / counts.max(initial=3))).astype(int).tolist()
     first, last = (str(np.datetime64(number, "D")) for number in (low, high))
     start, end = map(month if high - low >= 90 else day, (first, last))
     return [

@@ -19,7 +19,7 @@ class Visit:
         self.outcome = self._outcomes.take(request.query_params.get(PARAMETER, ""))
         """Of the form that led here."""
 
-    def page(self, template: str, status: int = 200, **values: object) -> HTMLResponse:
+    def page(self, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
         return HTMLResponse(render(template, outcome=self.outcome, **values), status)
 
     def done(self, address: str, message: str = "") -> RedirectResponse:

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from starlette.responses import Response
 
-from feedstill.web.parameters import EntrySearch, Likeness, SearchInAddress
+from feedstill.web.parameters import EntrySearch, Hits, Likeness, SearchInAddress
 from feedstill.web.rendering import json
 from feedstill.web.site import ThisSite
 
@@ -28,9 +28,9 @@ def search(site: ThisSite, search: SearchInAddress) -> Response:
 
 
 @router.get("/similar")
-def similar(site: ThisSite, likeness: Annotated[Likeness, Query()]) -> Response:
+def similar(site: ThisSite, feed: str, hits: Hits = 10, folder: str = "") -> Response:
     """The feeds most like the one with this id."""
-    return json(site.similar(likeness))
+    return json(site.similar(Likeness(feed=feed, hits=hits, folder=folder)))
 
 
 @router.get("/entries")

@@ -1,5 +1,6 @@
 """The pages for finding feeds, looking into them and exporting them."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -74,9 +75,8 @@ def feed_page(site: ThisSite, visit: ThisVisit, view: Annotated[FeedView, Query(
     start, end = (view.page - 1) * _ENTRIES_A_PAGE, view.page * _ENTRIES_A_PAGE
     hit = site.describe(view, view.id, end) if view.q.strip() else None
     on_topic = hit.on_topic_count if hit else 0
+    page = partial(visit.page, "feed", feed=feed, topic=view, on_topic=on_topic)
     if hit and on_topic and not view.all:
-        total, entries = on_topic, {"matches": hit.entries[start : min(end, on_topic)]}
-    else:
-        newest_first = sorted(feed.entries, key=lambda entry: entry.date or 0, reverse=True)
-        total, entries = len(feed.entries), {"latest": newest_first[start:end]}
-    return visit.page("feed", feed=feed, topic=view, on_topic=on_topic, more=end < total, **entries)
+        return page(matches=hit.entries[start : min(end, on_topic)], more=end < on_topic)
+    newest_first = sorted(feed.entries, key=lambda entry: entry.date or 0, reverse=True)
+    return page(latest=newest_first[start:end], more=end < len(feed.entries))

@@ -8,6 +8,7 @@ from starlette.datastructures import FormData
 from starlette.responses import Response
 
 from feedstill import FeedstillError, live
+from feedstill.filtering.settings import TrackerSettings
 from feedstill.web.parameters import Hour, QueryText, ReturnAddress, RowNumber, Typed, WatchFields, address
 from feedstill.web.site import Site, ThisSite
 from feedstill.web.visit import ThisVisit, unless_gone
@@ -24,8 +25,8 @@ class WatchForm(BaseModel, frozen=True):
     query: str = ""
     examples: tuple[str, ...] = ()
     folder: str = ""
-    false_alarm: float | None = None
-    threshold: float | None = None
+    false_alarm: float = TrackerSettings().false_alarm
+    threshold: float = live.DEFAULT_THRESHOLD
     dropped_terms: tuple[str, ...] = ()
     offered: tuple[str, ...] = ()
     """The terms of each aspect that had a box to tick, with spaces between them."""
@@ -44,7 +45,7 @@ class WatchForm(BaseModel, frozen=True):
     def options(self) -> live.WatchOptions:
         examples = [text.replace("\r\n", "\n") for text in self.examples]
         changes = {"examples": examples, "dropped_terms": self.dropped}
-        return WatchFields.model_validate(self.model_dump(exclude_none=True) | changes).options()
+        return WatchFields.model_validate(self.model_dump() | changes).options()
 
 
 Submitted = Annotated[WatchForm, Form()]
@@ -58,13 +59,14 @@ def watch_page(
     if "query" in visit.outcome.typed:
         draft = WatchForm.of(visit.outcome.typed)
     elif name:
-        draft = WatchForm(saved_name=name, name=name, **live.watch_options(name, site.index_dir))
+        draft = WatchForm.model_validate(
+            {"saved_name": name, "name": name, **live.watch_options(name, site.index_dir)}
+        )
     else:
         draft = WatchForm(query=query, folder=folder)
     return visit.page(
         "watch",
         draft=draft,
-        default_threshold=live.DEFAULT_THRESHOLD,
         folders=live.list_folders(site.index_dir),
         destinations=live.list_destinations(site.index_dir, [name]) if name else [],
         can_deliver=live.delivery_installed(),
@@ -87,7 +89,7 @@ def _trial(site: Site, draft: WatchForm) -> dict[str, object]:
 
 @router.post("/watches/preview")
 async def preview_watch(request: Request, visit: ThisVisit, draft: Submitted) -> Response:
-    draft.options()
+    draft.options()  # A field past its limit is reported in the form.
     return visit.again(address("/watch", name=draft.saved_name) + "#preview", await request.form())
 
 
@@ -136,4 +138,4 @@ def remove_destination(site: ThisSite, visit: ThisVisit, id: RowNumber, back: Re
 
 
 def _exists(site: Site, name: str) -> bool:
-    return any(watch.name == name for watch in live.list_watches(site.index_dir))
+    return any(watch.name.lower() == name.lower() for watch in live.list_watches(site.index_dir))
