@@ -47,11 +47,13 @@ def single_requests(name: str, index: Path, topics: Path) -> Iterator[Row]:
             ("Search page", "/", queries),
             ("Search page, remembered", "/", queries),
             ("`/api/search`, 20 hits", "/api/search", [query | {"hits": "20"} for query in queries]),
+            ("Entry search page", "/entries", queries),
             ("Feeds like this", "/similar", [{"feed": id} for id in feeds]),
             ("A feed's page", "/feed", [{"id": id} for id in feeds]),
         ]:
             seconds = [time_request(connection, path, parameters) for parameters in requests]
-            yield Row(f"{job}, {name}", float(np.median(seconds)), note=f"median of {len(seconds)}")
+            note = f"median of {len(seconds)}; 95th percentile {np.percentile(seconds, 95) * 1000:.0f} ms"
+            yield Row(f"{job}, {name}", float(np.median(seconds)), note=note)
 
 
 def load(bench: Bench, job: str, queries: list[str], seconds: float) -> Row:

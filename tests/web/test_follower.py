@@ -20,6 +20,12 @@ def test_the_server_can_start_before_the_first_index(serve, tmp_path):
     assert client.hits("gambit") == ["chess"]
 
 
+def test_an_index_that_has_lost_its_last_feed_opens_on_the_import(serve, tmp_path):
+    add_fetches([CHESS], tmp_path)
+    remove_feeds(["chess"], tmp_path)
+    assert serve(tmp_path).page("/").xpath("//input[@type='file']")
+
+
 def test_a_first_index_that_will_not_open_is_explained(serve, tmp_path, caplog):
     client = serve(tmp_path)
     (tmp_path / "manifest.json").write_text('{"kind": "feed", "format_version": 99}')

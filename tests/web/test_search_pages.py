@@ -215,6 +215,12 @@ def test_a_feed_pages_its_entries_on_topic_and_all_of_them(serve, index):
     assert not last.xpath("//a[@rel='next']")
 
 
+def test_a_feed_shows_as_many_entries_on_topic_as_its_hit_counts(client):
+    for hit in client.get("/api/search", params={"q": "bread baking", "hits": 3}).json()["hits"]:
+        page = client.page("/feed", id=hit["id"], q="bread baking")
+        assert len(texts(page, "entry")) == hit["on_topic_count"] > 0
+
+
 def test_the_export_names_the_feeds_that_it_leaves_out(client):
     page = client.page("/", q="quokka bread", system="bm25")
     [note] = page.xpath("//*[@role='note']")

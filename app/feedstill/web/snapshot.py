@@ -49,6 +49,6 @@ class Snapshot:
     def _warm_up(self, system: System) -> None:
         """A search for words that the index has loads all that later ones need."""
         entries = self.index.entries(self.index.entry_numbers()[-3:])
-        query = " ".join(word for entry in entries for word in entry.contents.split()[:3])
+        query = " ".join(entry.contents[:20] for entry in entries)
         self._searcher.search(query, system)
         self._searcher.entries(query)
