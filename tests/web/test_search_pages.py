@@ -43,6 +43,7 @@ def test_a_hit_has_entries_highlights_and_a_timeline(client):
     [hit] = client.page("/", q="collimation telescope", system="bm25", hits=1).find_class("hit")
     assert "https://back-garden-sky.example.org/collimation-without-tears" in hit.xpath(".//h3/a/@href")
     assert "telescope" in hit.xpath(".//mark/text()")
+    [hit] = client.page("/", q="telescope", system="bm25", hits=1).find_class("hit")
     assert "on the topic" in hit.xpath(".//svg/@aria-label")[0]
 
 
