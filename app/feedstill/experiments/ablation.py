@@ -98,8 +98,9 @@ def ablate(
     problems = [
         Problem([start], set(used) - set(each)) for start, each in zip(starts.values(), variants, strict=True)
     ]
-    trained = dict(zip(starts, map(search.validated, search.solve(problems)), strict=True))
+    # One by one and first, so that each has the very candidates that its own run would have.
     untrained = {name: search.values(start) for name, start in starts.items()}
+    trained = dict(zip(starts, map(search.validated, search.solve(problems)), strict=True))
     return Ablation(system, trial.evaluation(trained), trial.evaluation(untrained), len(search.folds))
 
 

@@ -51,7 +51,7 @@ class Search:
         return with_row(self._systems[point.system], point.weights)
 
     def values(self, point: Point) -> Floats:
-        """The measure on each topic."""
+        """The measure on each topic. Points that are measured together share their candidates."""
         self._measure([point])
         return self._values[point]
 
@@ -65,7 +65,7 @@ class Search:
             [point for start in each.starts for point in self._around(start, each, False)]
             for each in problems
         ]
-        self._measure(point for points in (*grids, *(each.starts for each in problems)) for point in points)
+        self._measure(point for grid in grids for point in grid)
         finer = [
             [self._around(best, problem, True) for best in self._best(grid, hidden)]
             for problem, grid in zip(problems, grids, strict=True)

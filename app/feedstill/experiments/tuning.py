@@ -59,7 +59,7 @@ class Tuning:
             f"{len(self.evaluation.topics)} topics, {self.folds} folds, {self.points:,} points. "
             "Expect the cross-validated figure on new topics.\n"
             f"Topics won against untuned: {contrast.wins}, lost: {contrast.losses} "
-            f"(p = {contrast.p:.4f}, {self.evaluation.method})."
+            f"(p = {contrast.p:.2g}, {self.evaluation.method})."
         )
         return ResultTable(
             ["", measure], [[Cell(name), Cell(f"{each:.4f}")] for name, each in figures.items()], caption
@@ -97,7 +97,7 @@ def tune(
     systems = [*(searcher.check(with_settings(system, each)) for each in choices), system]
     search = Search(trial, systems, step, folds, seed)
     (outcome,) = search.solve([Problem([search.start(place) for place in range(len(choices))], searched)])
-    untuned = search.values(search.start(len(choices) if grid else 0))
+    untuned = search.values(search.start(len(choices)))
     validated = search.validated(outcome)
     best = search.system(outcome.best).with_settings({"name": f"{system.name}-tuned"})
     return Tuning(
