@@ -108,24 +108,6 @@ def _number(hashes: Ints, slots: int, numbers: Ints) -> Ints:
 
 
 @compiled
-def substitute(numbers: Ints, starts: Ints, pieces: Ints, piece_starts: Ints) -> tuple[Ints, Ints]:
-    """Replaces each number by the piece of that number. Returns the result and the new `starts`."""
-    total = 0
-    for number in numbers[starts[0] : starts[-1]]:
-        total += piece_starts[number + 1] - piece_starts[number]
-    result = np.empty(total, pieces.dtype)
-    new_starts = np.zeros(len(starts), np.int64)
-    size = 0
-    for text in range(len(starts) - 1):
-        for number in numbers[starts[text] : starts[text + 1]]:
-            for at in range(piece_starts[number], piece_starts[number + 1]):
-                result[size] = pieces[at]
-                size += 1
-        new_starts[text + 1] = size
-    return result, new_starts
-
-
-@compiled
 def lay_out(
     chunks: Ints,
     starts: Ints,

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from feedstill.index.catalog import ENTRY
 from feedstill.index.reader import Index
@@ -90,8 +90,16 @@ def search_entries(
     for rank, (place, entry) in enumerate(zip(page, shown, strict=True), offset + 1):
         headers = index.headers(index.catalog.extent_feeds[members[[place, *copies.get(place, ())]]])
         feed, *also_in = (FeedRef(header.id, header.title or header.id) for header in headers)
-        own = rank, feed.id, feed.title, float(scores[place]), also_in
-        found.append(FoundEntry(*astuple(entry), *own))
+        found.append(
+            FoundEntry(
+                **asdict(entry),
+                rank=rank,
+                feed_id=feed.id,
+                feed_title=feed.title,
+                score=float(scores[place]),
+                also_in=also_in,
+            )
+        )
 
     notice, suggestion = Speller(index).check(query)
     if not len(members) and not notice:
