@@ -71,6 +71,16 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = build_parser(arguments[0])
+    if arguments[0] not in ("search", "entries", "expand"):
+        return parser.parse_args(arguments)
+    # The last word of `search linux -windows` is the query's. argparse sees no option after a space.
+    args = parser.parse_args([re.sub(r"^(?=-(?!h$)[^\W\d])", " ", each) for each in arguments])
+    args.query = [word.removeprefix(" ") for word in args.query]
+    return args
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     # Our matrices are small, and starting BLAS threads costs more than they save.
@@ -80,10 +90,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             # The C locale says nothing of the terminal, and feeds are not written in ASCII.
             stream.reconfigure(encoding=stream.encoding.replace("ascii", "utf-8"), errors="backslashreplace")
-    if arguments[0] in ("search", "entries", "expand"):
-        # The last word of `search linux -windows` is the query's. argparse sees no option after a space.
-        arguments = [re.sub(r"^(?=-(?!h$)[^\W\d])", " ", each) for each in arguments]
-    args = build_parser(arguments[0]).parse_args(arguments)
+    args = _parse(arguments)
     try:
         check_outputs(args, args.command_files(args))
         status: int | None = args.run_command(args)
