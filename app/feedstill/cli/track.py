@@ -80,7 +80,6 @@ def files(args: argparse.Namespace) -> Files:
 def run(args: argparse.Namespace) -> None:
     from feedstill.filtering.reading import as_they_arrive, in_batches, read_judge
     from feedstill.formats.experiments.qrels import read_qrels
-    from feedstill.formats.experiments.topics import read_topics
 
     _check(args)
     settings = replace(tracking_options.tracker_settings(args), adapt=args.adapt)
@@ -89,10 +88,7 @@ def run(args: argparse.Namespace) -> None:
     topics = [
         *(filtering.read_examples(args.examples, past) if args.examples else ()),
         *(filtering.TrackedTopic(query, query) for query in args.query),
-        *(
-            filtering.TrackedTopic(each.id, each.title)
-            for each in (read_topics(args.topics) if args.topics else ())
-        ),
+        *(_from_queries(args.topics, past) if args.topics else ()),
         *map(filtering.load_topic, args.topic),
     ]
     if args.save:
@@ -125,6 +121,16 @@ def run(args: argparse.Namespace) -> None:
         _report(
             {model: filtering.evaluate_tracking(kept[model], qrels) for model in models}, len(topics), args
         )
+
+
+def _from_queries(path: Path, past: filtering.Past) -> Iterator[filtering.TrackedTopic]:
+    from feedstill.formats.experiments.topics import read_topics
+
+    for topic in read_topics(path):
+        if any(past.analyzer.analyze(topic.title)):
+            yield filtering.TrackedTopic(topic.id, topic.title)
+        else:
+            notice(f"topic {topic.id} is left out: its query {topic.title!r} has no searchable words")
 
 
 def _file_name(topic_id: str) -> str:
@@ -170,7 +176,7 @@ def _write(
     tracker: filtering.Tracker,
     args: argparse.Namespace,
 ) -> None:
-    step = 1 if args.explain else max(_PAIRS_PER_WRITE // len(verdicts.topics), 1)
+    step = 1 if args.explain else max(_PAIRS_PER_WRITE // max(len(verdicts.topics), 1), 1)
     for row in range(0, len(batch), step):
         decisions = verdicts.decisions(args.all, slice(row, row + step))
         lines: Sequence[object] = decisions
