@@ -37,6 +37,21 @@ def test_measures_baselines_and_plot(track, files, tmp_path):
     assert "predicted" in track(*options, "--details", "--false-alarm", "2%").out
 
 
+def test_a_topic_file_is_tracked_and_a_threshold_leaves_the_likely(track, tmp_path):
+    (tmp_path / "topics.tsv").write_text("1\tchocolate\n2\tthe\n3\tgearbox\n")
+    result = track("--topics", tmp_path / "topics.tsv")
+    assert "topic 2 is left out" in result.err
+    accepted = lines(result.out)
+    likely = lines(track("--topics", tmp_path / "topics.tsv", "--threshold", "0.3").out)
+    assert likely == [each for each in accepted if each["probability"] >= 0.3] != accepted
+    assert {(each["topic"], each["id"].split("-")[1]) for each in likely} == {("1", "cocoa"), ("3", "car")}
+
+
+def test_saving_overwrites_no_input(track, files, tmp_path):
+    (tmp_path / "cocoa.json").write_text(files.examples.read_text())
+    assert "would be overwritten" in track("--examples", tmp_path / "cocoa.json", "--save", tmp_path).err
+
+
 def test_explanations_name_words(track):
     best = max(lines(track("--query", "chocolate", "--explain").out), key=lambda each: each["score"])
     assert "chocolate" in dict(best["terms"])

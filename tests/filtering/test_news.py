@@ -29,8 +29,9 @@ def measure(data):
 def test_the_default_beats_logistic_regression_and_a_constant_probability(measure):
     result = measure()
     # scikit-learn's logistic regression on tf-idf has 0.279.
-    assert result.mean.min_cdet <= 0.8 * 0.279
+    assert result.mean.min_cdet <= 0.7 * 0.279
     assert result.brier < 0.75 * result.constant_brier
+    assert all(abs(bin.predicted - bin.observed) <= 0.15 for bin in result.reliability if bin.pairs >= 50)
 
 
 @pytest.mark.parametrize("rate", [0.01, 0.002])

@@ -108,6 +108,7 @@ def test_the_plot_shows_what_each_threshold_gives(tmp_path, monkeypatch):
     "text",
     [
         "b 1\na 2.5\n",
+        "7 a 1 2.5\n7 b 2 1\n",
         "\ufeffDocID;Score\r\na;2,5\r\n\r\nb;1\r\n",
         "7 Q0 a 1 2.5 run\n7 Q0 b 2 1 run\n8 Q0 c 1 9 run\n",
     ],

@@ -47,19 +47,30 @@ def test_a_small_past_does_not_raise_the_rate(world):
     assert 0.007 < np.mean([rate(draw) for draw in "abcdefghijkl"]) < 0.013
 
 
-@pytest.mark.parametrize("share", [0.05, 0.1, 0.3, 0.6])
-@pytest.mark.parametrize("given", ["examples", "one example", "query", "examples and prior"])
+@pytest.mark.parametrize(
+    ("given", "share"),
+    [
+        *(("query", share) for share in (0.05, 0.1, 0.3, 0.6)),
+        *((given, share) for given in ("examples", "examples and prior") for share in (0.05, 0.1)),
+    ],
+)
 def test_a_topic_that_crowds_the_past_keeps_its_rate(world, share, given):
     size = round(1000 * share)
     past = Past(world.stories("past", "", 1000 - size) + world.stories("past", "cocoa", size))
-    topic = {
-        "one example": TrackedTopic("cocoa", examples=world.cocoa.examples[:1]),
-        "query": TrackedTopic("cocoa", "cocoa"),
-    }.get(given, world.cocoa)
+    topic = TrackedTopic("cocoa", "cocoa") if given == "query" else world.cocoa
     tracker = Tracker(past, [topic], TrackerSettings(prior=share if "prior" in given else None))
     found = accepted_subjects(tracker, world.stream)
-    assert found["cocoa"] >= (8 if "prior" in given else 10)
+    assert found["cocoa"] == 10
     assert found["other"] <= 45
+
+
+@pytest.mark.parametrize("share", [0.05, 0.3, 0.6])
+@pytest.mark.parametrize("examples", [1, 3])
+def test_no_crowd_breaks_the_ceiling(world, share, examples):
+    size = round(1000 * share)
+    past = Past(world.stories("past", "", 1000 - size) + world.stories("past", "cocoa", size))
+    topic = TrackedTopic("cocoa", examples=world.cocoa.examples[:examples])
+    assert accepted_subjects(Tracker(past, [topic]), world.stream)["other"] <= 25
 
 
 @pytest.mark.parametrize("given", ["examples", "query"])

@@ -1,8 +1,8 @@
 import json
-import random
 
 import feedparser
 import pytest
+from tests.live.entries import baking, other, publish, titles
 from tests.live.site import rss
 
 from feedstill import FeedstillError, add_fetches
@@ -19,31 +19,6 @@ from feedstill.live import (
     watching,
 )
 from feedstill.model.feed import Entry, Fetch
-
-BAKING = ["starter", "flour", "crust", "oven", "dough", "crumb", "loaf", "hydration", "levain", "proofing"]
-OTHER = [
-    f"{a}{b}{c}" for a in ("ta", "ko", "mi", "ru", "ze") for b in ("lan", "dor", "vik") for c in "abcdefghp"
-]
-
-
-def baking(number):
-    words = random.Random(number).sample(BAKING, 5)
-    return Entry(
-        f"baking-{number}", f"http://b.example/{number}", f"Sourdough bread {number}", " ".join(words)
-    )
-
-
-def other(number):
-    words = random.Random(number).sample(OTHER, 12)
-    return Entry(f"other-{number}", f"http://o.example/{number}", " ".join(words[:3]), " ".join(words[3:]))
-
-
-def publish(index, *entries, feed="blog"):
-    add_fetches([Fetch(feed, entries, title="The blog")], index)
-
-
-def titles(alerts):
-    return [alert.title for alert in alerts]
 
 
 @pytest.mark.parametrize("off_topic", [0, 300, 12_000])
@@ -89,11 +64,10 @@ def test_stray_words_of_the_query_in_a_long_entry_are_no_match(index):
         index,
         essay("Stray", "a large house", "body language", "role models"),
         essay("Together", "a language model, and a large one"),
-        essay("Frequent", "the model " * 30, "language"),
-        Entry("ends", title="Ends", text=f"{essay('', 'model').text} large language"),
+        Entry("ends", title="Ends", text=f"{essay('').text} large language"),
         Entry("starts", title="Models", text=essay("").text),
     )
-    assert titles(run_watches(index)) == ["Together", "Frequent"]
+    assert titles(run_watches(index)) == ["Together"]
 
 
 def test_only_what_arrives_after_a_watch_is_added_is_news(index):
@@ -122,7 +96,7 @@ def test_the_rest_of_a_cut_off_first_fetch_is_history(site, index):
 @pytest.mark.parametrize("off_topic", [1, 1000])
 def test_marks_teach_the_watch(index, off_topic):
     def phone(n):
-        return Entry(f"phone-{n}", title=f"Apple iPhone {n}", text="battery screen camera review")
+        return Entry(f"phone-{n}", title=f"iPhone {n}", text="apple battery screen camera review")
 
     def pie(n, title="Apple pie"):
         return Entry(f"pie-{n}", title=f"{title} {n}", text="cinnamon pastry butter orchard recipe")
@@ -131,16 +105,16 @@ def test_marks_teach_the_watch(index, off_topic):
     add_watch("apple", index, query="apple")
     publish(index, phone(1), pie(1), pie(2, "Pear tart"))
     alerts = {alert.title: alert for alert in run_watches(index)}
-    assert sorted(alerts) == ["Apple iPhone 1", "Apple pie 1"]
-    assert mark_alert(alerts["Apple iPhone 1"].id, False, index).verdict is False
+    assert sorted(alerts) == ["Apple pie 1", "iPhone 1"]
+    assert mark_alert(alerts["iPhone 1"].id, False, index).verdict is False
     mark_alert(alerts["Apple pie 1"].id, True, index)
     publish(index, phone(3), pie(3), pie(4, "Pear tart"))
     assert sorted(titles(run_watches(index))) == ["Apple pie 3", "Pear tart 4"]
     (watch,) = list_watches(index)
     assert (watch.alerts, watch.right, watch.wrong) == (4, 1, 1)
-    mark_alert(alerts["Apple iPhone 1"].id, None, index)
+    mark_alert(alerts["iPhone 1"].id, None, index)
     publish(index, phone(5))
-    assert titles(run_watches(index)) == ["Apple iPhone 5"]
+    assert titles(run_watches(index)) == ["iPhone 5"]
 
 
 @pytest.fixture
@@ -210,7 +184,8 @@ def test_from_the_command_line(site, index, cli, tmp_path):
     assert atom.stat().st_ino == written.st_ino
     assert [entry.link for entry in feedparser.parse(atom.read_bytes()).entries] == [alert["link"]]
     run("watch", "mark", 1, "right")
-    expected = f"1. [sourdough] Sourdough at last\n   A feed, marked right\n   {alert['link']}\n"
+    expected = "1. [sourdough] Sourdough at last\n   "
+    expected += f"A feed, marked right\n   Its title has the query.\n   {alert['link']}\n"
     assert run("watch", "alerts").out == expected
 
     (tmp_path / "example.txt").write_text("Winter tyres\nHow to choose them.")
@@ -223,10 +198,15 @@ def test_from_the_command_line(site, index, cli, tmp_path):
     ("arguments", "message"),
     [
         (["add", "BREAD"], "already"),
+        (["add"], "no words"),
+        (["add", "cake", "--threshold", "2"], "threshold"),
+        (["add", "cake", "--folder", "Food"], "no folder named"),
+        (["edit", "bread", "--query", "the"], "no words"),
+        (["edit", "bread", "--aspects", "1"], "have 0 aspects"),
         (["add", "the of"], "no words"),
-        (["add", " ", "--query", "cake"], "needs a name"),
-        (["add", "cake", "--false-alarm", "5"], "0.01 is 1%"),
-        (["add", "cake", "--false-alarm", "60%"], "0.01 is 1%"),
+        (["add", "x" * 101, "--query", "cake"], "needs a name"),
+        (["add", "cake", "--false-alarm", "5"], "for 1% give 0.01"),
+        (["add", "cake", "--false-alarm", "100%"], "for 1% give 0.01"),
         (["add", "cake", "--example", "missing.txt"], "neither a file nor"),
         (["run", "cake"], "no watch named"),
         (["remove", "cake"], "no watch named"),

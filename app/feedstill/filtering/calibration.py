@@ -63,7 +63,7 @@ def bar(scores: Floats, off_topic: Floats, false_alarm: float) -> float:
 
 def doubts_by_density(scores: Floats) -> Floats:
     """Off-topic documents grow fewer as scores rise, so where they grow more again, most are on topic."""
-    tenths = (10 * scores / (_top(scores) or 1)).clip(0, 9).astype(int)
+    tenths = (10 * scores / (_top(scores) or 1)).clip(0, 100).astype(int)
     counts = np.bincount(tenths, minlength=1) + SMOOTHING
     counts[0] += IMAGINED
     return np.asarray(np.minimum.accumulate(counts) / counts)[tenths] ** 2

@@ -58,23 +58,27 @@ class DefaultModel(Model):
         trust, words = training.trust[rows].astype(np.float32), past.words[rows]
         taught = trust @ words
         taught[past.bags.columns(training.dropped)] = 0
+        usual = training.trust.mean()
+
+        def weigh(columns: Ints, taught: Floats, holders: Ints) -> Floats:
+            """Only what exceeds chance by a standard error counts."""
+            holders = holders + SMOOTHING
+            excess = taught / holders - usual - np.sqrt(usual * trust.max() / holders)
+            return np.asarray(_CONTEXT_WEIGHT * np.maximum(excess, 0) * past.idfs[columns] / past.idfs[GAP])
+
         columns = np.flatnonzero(taught)
-        scale = _CONTEXT_WEIGHT * past.idfs[columns] / past.idfs[GAP]
-        holders, usual = past.holders[columns] + SMOOTHING, training.trust.mean()
-        # Only what exceeds chance by a standard error counts.
-        chance = usual + np.sqrt(usual * trust.max() / holders)
-        weights = np.maximum(taught[columns] / holders - chance, 0) * scale
+        weights = weigh(columns, taught[columns], past.holders[columns])
         best = np.argsort(-weights * np.sqrt(taught[columns]), kind="stable")[:_CONTEXT_WORDS]
         best = best[weights[best] > 0]
-        terms = [past.bags.terms[column] for column in columns[best].tolist()]
+        columns, terms = columns[best], [past.bags.terms[column] for column in columns[best].tolist()]
 
         # A document of the past must not vouch for itself, or it would outscore its like in the stream.
-        per_holder = np.zeros_like(taught)
-        per_holder[columns[best]] = (scale / (holders - 1))[best]
-        as_if_new = weights[best] + (taught * per_holder)[columns[best]] / holders[best]
+        as_if_new = weigh(columns, taught[columns], past.holders[columns] - 1)
         scores = vectors.scores(dict(zip(terms, as_if_new.tolist(), strict=True)))
-        own = trust * (with_values(words, words.data * vectors.rows[rows].data) @ per_holder)
-        scores[rows] = np.maximum(scores[rows] - own, 0)
+        own = vectors.rows[rows][:, columns]
+        used, given = columns[own.indices], np.repeat(trust, np.diff(own.indptr)) * words[:, columns].data
+        others = weigh(used, taught[used] - given, past.holders[used] - 1)
+        scores[rows] = with_values(own, own.data * others).sum(axis=1)
 
         combined = Counter(training.seed.weights)
         combined.update(dict(zip(terms, weights[best].tolist(), strict=True)))

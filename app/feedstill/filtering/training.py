@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from feedstill.filtering.counting import Matrix, Vectors, with_values
+from feedstill.filtering.counting import Matrix, Vectors, Weights, with_values
 from feedstill.filtering.languages import foreign_function_words
-from feedstill.filtering.past import NO_FEED, Past
+from feedstill.filtering.past import NO_FEED, SMOOTHING, Past
 from feedstill.filtering.profiles import Profile, Weighting
 from feedstill.filtering.queries import Query
 from feedstill.filtering.topic import TrackedTopic
@@ -19,6 +19,7 @@ TRUST_IN_FOUND = 0.125
 """How much a document counts that only its own words put on the topic, beside an example."""
 _SHARPNESS = 1.4
 _FOUND_DEVIATIONS = 5
+_FAINT = 0.08
 _MENTIONS_PER_WORD = 0.01
 """How often a text on a topic names it."""
 _PASSING_INTEREST = 0.05
@@ -47,7 +48,7 @@ class TrainingSet:
         documents = (*topic.examples, *topic.negatives)
         texts = [*(document.text for document in documents), *recent]
         sizes = [len(topic.examples), len(topic.negatives), len(recent)]
-        self.positive: Floats = np.repeat(np.array([1, 0, 2 * TRUST_IN_FOUND], np.float32), sizes)
+        self.positive: Floats = np.repeat(np.array([1, 0, 0.5], np.float32), sizes)
         """How much each row of `bags` counts as an example."""
         self.negative: Floats = np.repeat(np.array([0, 1, 0], np.float32), sizes)
         self.bags = past.count(texts)
@@ -74,7 +75,7 @@ class TrainingSet:
         vectors = weighting.vectors(self.bags)
         self.seed = Profile(self._keywords(vectors), self.query)
         """The topic as the user's words and texts alone give it."""
-        self.seed_scores = self.seed.scores(weighting.of_past)
+        self.seed_scores = Profile(self._as_if_new(self.seed.weights), self.query).scores(weighting.of_past)
         examples = past.holding(self.bags, self.positive > 0)
         self.reference = ~examples
         """The past without the examples, which outscore anything new."""
@@ -88,6 +89,8 @@ class TrainingSet:
             found |= self.query.coverage(weighting.of_past) > 0.99
         found &= unlabelled
         self.feed_trust = self._teaching_feeds(found, examples)
+        # In a past without the topic the faintest matches stand out, such as one word of a query.
+        found &= self.seed_scores > _FAINT * self.best
         self.trust: Floats = np.maximum(TRUST_IN_FOUND * found, self.feed_trust[past.feeds]) * unlabelled
         """How far each document of the past is taken to be on the topic."""
 
@@ -111,6 +114,13 @@ class TrainingSet:
         against[self.bags.columns(self.query.terms if self.query else ())] = 0
         weights = self.bags.named(favour - _unit(against))
         return weights | dict.fromkeys(sorted(self.added), float(favour.max()) or 1)
+
+    def _as_if_new(self, keywords: Weights) -> Weights:
+        """A document of the past makes its own words look commoner, so it would score less than a new one."""
+        holders = self._past.holders[self._past.bags.columns(keywords)] + SMOOTHING
+        rarer = 1 + np.log(holders / (holders - 1)) / np.maximum(self._past.idf(keywords), 1)
+        weights = np.fromiter(keywords.values(), float) * rarer ** (1 + 2 * _SHARPNESS)
+        return dict(zip(keywords, weights.tolist(), strict=True))
 
     def _teaching_feeds(self, found: Bools, examples: Bools) -> Floats:
         """The feeds with a principal interest in the topic teach it with all their entries.

@@ -1,14 +1,17 @@
 """Writes an Atom feed (RFC 4287) of plain-text entries."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from urllib.parse import quote
 
 from lxml import etree
 from msgspec import Struct
-from w3lib.url import safe_url_string
 
 from feedstill.formats.xml_output import add_child, xml_document
+
+_PARTS = re.compile(r"([^/]*//[^/?#]*)?([^#]*)#?(.*)", re.DOTALL)
+_LONE_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 
 
 class AtomEntry(Struct, frozen=True):
@@ -53,10 +56,12 @@ def atom_document(
 
 def _as_iri(address: str) -> str:
     """Feeds' links have spaces, brackets and stray signs, which browsers forgive and Atom does not."""
-    try:
-        return safe_url_string(address.encode(errors="replace").decode())
-    except ValueError:
-        return quote(address, safe="/:?=&", errors="replace")
+    site, page, fragment = next(_PARTS.finditer(address)).groups("")
+    return _escaped(site, "[]") + _escaped(page) + (fragment and f"#{_escaped(fragment)}")
+
+
+def _escaped(text: str, allowed: str = "") -> str:
+    return quote(_LONE_PERCENT.sub("%25", text), safe=f"%/?:@!$&'()*+,;={allowed}", errors="replace")
 
 
 def _timestamp(seconds: int) -> str:
