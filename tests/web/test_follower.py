@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.web.client import wait_until
 
-from feedstill import add_fetches, remove_feeds
+from feedstill import Searcher, add_fetches, remove_feeds
 from feedstill.model.feed import Entry, Fetch
 from feedstill.web.snapshot import Snapshot
 
@@ -45,6 +45,14 @@ def test_no_request_fails_while_the_index_changes(serve, index):
                 lambda found=found: ("chess" in client.hits("gambit bread", system="bm25", hits=50)) == found
             )
             writing.result()
+
+
+def test_a_search_that_fails_does_not_keep_the_server_on_the_old_index(serve, index, monkeypatch, caplog):
+    client = serve(index)
+    monkeypatch.setattr(Searcher, "entries", lambda *_: 1 / 0)
+    add_fetches([CHESS], index)
+    wait_until(lambda: "chess" in client.hits("gambit"))
+    assert "ZeroDivisionError" in caplog.text
 
 
 def test_a_damaged_index_does_not_replace_a_working_one(serve, index, caplog):

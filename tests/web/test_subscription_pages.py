@@ -79,6 +79,9 @@ def test_mistakes_show_in_their_forms(serve, tmp_path):
         assert texts(form, "problem") and form.fields["address"] == address
     page = client.press(client.page("/subscriptions"), "Import", files={"file": ("cat.png", b"\x89PNG")})
     assert "cat.png" in texts(page.get_element_by_id("import"), "problem")[0]
+    broken = {"content": rb'{"address": "\ud800"}', "headers": {"Content-Type": "application/json"}}
+    assert client.post("/api/subscriptions", **broken).status_code == 400
+    assert client.post("/api/fetch", json={"ids": ["nobody"]}).status_code == 400
     assert client.get("/api/subscriptions").json() == []
 
 

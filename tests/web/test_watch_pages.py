@@ -37,6 +37,16 @@ def test_a_refused_watch_keeps_what_was_typed(serve, index):
         assert set(typed.items()) < set(form.form_values())
 
 
+def test_a_query_past_the_limit_stays_in_its_form(client):
+    form = client.press(client.page("/watch"), "Add watch", query="a" * 10_001).get_element_by_id("draft")
+    assert "too long" in texts(form, "problem")[0] and len(form.fields["query"]) == 10_001
+
+
+def test_a_problem_is_shown_even_if_its_place_on_the_page_is_gone(client):
+    marked = client.post("/alerts/5", data={"verdict": "true", "back": "/watches#alert-5"})
+    assert "no alert 5" in texts(client.page(marked.headers["location"]), "problem")[0]
+
+
 def test_a_form_sent_twice_does_one_thing_and_says_so_once(serve, index, post_news):
     client = serve(index)
 
@@ -135,6 +145,7 @@ def test_destinations_by_api(serve, index, mailbox):
 def test_mistakes_about_watches_are_refused(client):
     assert "query" in client.post("/api/watches", json={}).json()["error"]
     assert client.post("/api/watches", json={"query": "a", "false_alarm": 2}).status_code == 400
+    assert "treshold" in client.patch("/api/watches?name=a", json={"treshold": 0.5}).json()["error"]
     assert client.post("/api/alerts/99", json={"verdict": True}).status_code == 400
     assert client.post(f"/api/alerts/{2**63}", json={"verdict": True}).status_code == 400
     assert client.delete("/api/watches", params={"name": "nobody"}).status_code == 400

@@ -30,12 +30,14 @@ _FAULTS = {
     "int_parsing": "must be a whole number",
     "float_parsing": "must be a number",
     "bool_parsing": "must be true or false",
+    "extra_forbidden": "is not one that can be set",
     "json_invalid": "is not valid JSON: {error}",
 }
 
 
 async def explain(request: Request, error: Exception) -> Response:
     status, problem = _status_and_problem(error)
+    problem = problem.encode(errors="replace").decode()  # It may quote a lone surrogate from a JSON body.
     if request.url.path.startswith("/api/") or request.headers.get("accept") == "application/json":
         return json({"error": problem}, status)
     visit = Visit(request)

@@ -1,5 +1,6 @@
 """One state of the index, made ready to answer quickly."""
 
+import logging
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -10,6 +11,7 @@ from feedstill import FeedstillError, Searcher, System
 from feedstill.support.workers import core_count
 
 _REMEMBERED = 400
+_log = logging.getLogger(__name__)
 
 # Searches that take turns finish sooner than searches that fight for the cores.
 _turns = ThreadPoolExecutor(core_count(), "search")
@@ -50,5 +52,9 @@ class Snapshot:
         """A search for words that the index has loads all that later ones need."""
         entries = self.index.entries(self.index.entry_numbers()[-3:])
         query = " ".join(entry.contents[:20] for entry in entries)
-        self._searcher.search(query, system)
-        self._searcher.entries(query)
+        try:
+            self._searcher.search(query, system)
+            self._searcher.entries(query)
+        except Exception:
+            # One search that fails must not keep the server on an old index.
+            _log.exception("The first search of %s failed", self.index.path)

@@ -76,6 +76,8 @@ def fetch_status(site: ThisSite) -> Response:
 @router.post("/fetch", status_code=202)
 def fetch_now(site: ThisSite, ids: Annotated[tuple[str, ...], Body(embed=True)] = ()) -> Response:
     """Starts to fetch these subscriptions, or all. The watches and their deliveries follow."""
+    if unknown := set(ids) - {each.id for each in live.list_subscriptions(site.index_dir)}:
+        raise FeedstillError(f"no subscription has the id {min(unknown)!r}")
     site.service.fetch_now(ids)
     return json(site.service.status(), 202)
 

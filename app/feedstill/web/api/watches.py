@@ -13,6 +13,10 @@ from feedstill.web.site import ThisSite
 router = APIRouter()
 
 
+class WatchChanges(WatchFields, frozen=True, extra="forbid"):
+    """The fields to change. A misspelt one is refused."""
+
+
 @router.get("/watches")
 def list_watches(site: ThisSite) -> Response:
     """Every watch, with its counts of alerts and marks."""
@@ -26,7 +30,7 @@ def add_watch(site: ThisSite, watch: WatchFields) -> Response:
 
 
 @router.patch("/watches")
-def edit_watch(site: ThisSite, name: str, changes: WatchFields) -> Response:
+def edit_watch(site: ThisSite, name: str, changes: WatchChanges) -> Response:
     """Changes the fields that are given. The watch keeps its alerts and marks."""
     return json(live.edit_watch(name, site.index_dir, new_name=changes.name, **changes.options()))
 

@@ -64,27 +64,24 @@ def watch_page(
         )
     else:
         draft = WatchForm(query=query, folder=folder)
+    examples = list(filter(str.strip, draft.examples))
+    is_refused = visit.outcome.problem and visit.outcome.place == "draft"
+    preview, obstacle = None, ""
+    if (draft.query.strip() or examples) and not is_refused:
+        try:
+            preview = live.preview_watch(site.index_dir, draft.saved_name, **draft.options())
+        except FeedstillError as error:
+            obstacle = str(error)
     return visit.page(
         "watch",
         draft=draft,
+        preview=preview,
+        obstacle=obstacle,
+        aspects=live.find_aspects(examples, site.index_dir) if examples else [],
         folders=live.list_folders(site.index_dir),
         destinations=live.list_destinations(site.index_dir, [name]) if name else [],
         can_deliver=live.delivery_installed(),
-        **_trial(site, draft),
     )
-
-
-def _trial(site: Site, draft: WatchForm) -> dict[str, object]:
-    """What the draft would have done lately, or why it cannot be tried."""
-    examples = list(filter(str.strip, draft.examples))
-    if not (draft.query.strip() or examples):
-        return {}
-    aspects = live.find_aspects(examples, site.index_dir) if examples else []
-    try:
-        preview = live.preview_watch(site.index_dir, draft.saved_name, **draft.options())
-    except FeedstillError as error:
-        return {"aspects": aspects, "obstacle": str(error)}
-    return {"aspects": aspects, "preview": preview}
 
 
 @router.post("/watches/preview")
