@@ -172,9 +172,9 @@ def test_peers_follow_the_aggregation_of_entries(searcher):
         )
 
 
-def test_a_feed_that_is_named_for_the_query_comes_first(searcher_of):
+def test_a_feed_that_is_named_for_the_query_beats_one_that_mentions_it(searcher_of):
     named = replace(feed("named", *posts("stars", 8)), title="NightSky")
-    talkative = feed("talkative", *(f"night sky {text}" for text in posts("stars", 9)))
+    talkative = feed("talkative", "night sky", "the night sky", *posts("birds", 9))
     assert searcher_of(*blogs(), named, talkative).rank("night sky").ids[:2] == ["named", "talkative"]
 
 
