@@ -234,3 +234,8 @@ def test_it_beats_anserini(data, real_index, collection, suffix, least):
     run = Searcher(real_index(collection)).run(read_topics(data / collection / f"topics{suffix}.txt"))
     means = evaluate(read_qrels(data / collection / f"qrels{suffix}.txt"), [run], measures=["MAP"]).means
     assert means["default"]["MAP"] >= least
+
+
+def test_a_word_that_only_titles_have(searcher_of):
+    pots = Fetch("pots", (Entry("1", text="a jug for tea"),), title="Pots")
+    assert searcher_of(pots, feed("tea", "steeping tea")).rank("pot for tea").ids == ["pots", "tea"]

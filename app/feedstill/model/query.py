@@ -1,8 +1,9 @@
 """The query tree. Its words are index terms, which are never analysed again."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 type Field = Literal["title", "description", "header", "entry", "any"]
 """`header` is the feed's title and description. `any` is all fields: a window stays inside one text."""
@@ -13,8 +14,7 @@ type Words = tuple[str | None, ...]
 """Terms in their order in a text, with None where a stopword stood."""
 
 
-@dataclass(frozen=True, slots=True)
-class Term:
+class Term(Struct, frozen=True):
     text: str
     field: Field | None = None
     """Only occurrences in this field count."""
@@ -22,8 +22,7 @@ class Term:
     """Lengths come from the field too: Indri's `t.(f)` as against `t.f`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Window:
+class Window(Struct, frozen=True):
     """`od` and `uw` are Indri's ordered and unordered windows; `near` and `around` are Lucene's spans."""
 
     kind: Literal["od", "uw", "near", "around"]
@@ -33,16 +32,14 @@ class Window:
     own_statistics: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Combine:
+class Combine(Struct, frozen=True):
     """The mean of the children's scores; with `per_entry`, for each entry on its own."""
 
     children: tuple[Query, ...]
     per_entry: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Weighted:
+class Weighted(Struct, frozen=True):
     """`weight` is the weighted mean of the scores, and `wsum` that of the probabilities they stand for."""
 
     weights: tuple[float, ...]

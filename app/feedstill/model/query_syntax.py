@@ -7,8 +7,9 @@ a stopword's place.
 import math
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Literal, NoReturn, cast
+
+from msgspec.structs import replace
 
 from feedstill.model.query import (
     FIELDS,

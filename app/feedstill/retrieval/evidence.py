@@ -6,10 +6,10 @@ import numpy as np
 
 from feedstill.index.catalog import UNKNOWN_TIME
 from feedstill.index.reader import Index
-from feedstill.model.query import Term
 from feedstill.model.results import FeedRef, Hit
 from feedstill.retrieval.entry_groups import EntryGroups
 from feedstill.retrieval.features import is_named
+from feedstill.retrieval.mentions import find_mentions
 from feedstill.retrieval.on_topic import judge_entries
 from feedstill.retrieval.plan import Plan, Ranked
 from feedstill.retrieval.scoring import bag_of_words
@@ -73,8 +73,7 @@ def _dedicated(index: Index, plan: Plan, feeds: Ints) -> Bools:
     if not plan.has_words:
         return np.ones(len(feeds), bool)
     scope = index.counter.scope("feed", feeds)
-    counts = index.counter.count([Term(term, "header") for term in plan.terms], scope)
-    return plan.mentioned(counts, len(feeds)) | is_named(index, plan, scope)
+    return find_mentions(index, plan, scope, "header")[0] | is_named(index, plan, scope)
 
 
 def _highlighted(plan: Plan) -> dict[str, float]:

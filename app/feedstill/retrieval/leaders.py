@@ -5,8 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from feedstill.index.catalog import ENTRY
+from feedstill.index.counting import Scope
 from feedstill.index.reader import Index
-from feedstill.model.query import Term
+from feedstill.model.query import Field
+from feedstill.retrieval.mentions import find_mentions
 from feedstill.retrieval.plan import Plan
 from feedstill.support.arrays import Floats, Ints, ranges
 
@@ -23,18 +26,19 @@ class Leaders:
     @cached_property
     def mentions(self) -> tuple[Ints, Ints]:
         """The extents that mention the query, or else any of its words, and where each feed's start."""
-        starts, counter, passing = (
-            self.index.catalog.feed_starts,
-            self.index.counter,
-            self.plan.request.passing,
-        )
-        firsts = starts[self.feeds]
-        extents = ranges(firsts, starts[self.feeds + 1] - firsts)
+        catalog, counter, passing = self.index.catalog, self.index.counter, self.plan.request.passing
+        firsts = catalog.feed_starts[self.feeds]
+        extents = ranges(firsts, catalog.feed_starts[self.feeds + 1] - firsts)
         extents = extents if passing is None else extents[passing[extents]]
-        counts = counter.count(list(map(Term, self.plan.terms)), counter.scope("entry", extents))
-        closeness = self.plan.mentioned(counts, len(extents)) * 1
-        closeness[counts.places] += 1
-        owners, best = firsts.searchsorted(extents, "right") - 1, np.ones(len(firsts), np.int64)
+        owners, is_entry = firsts.searchsorted(extents, "right") - 1, catalog.extent_fields[extents] == ENTRY
+        closeness = self._closeness(counter.scope("feed", self.feeds), "header")[owners]
+        closeness[is_entry] = self._closeness(counter.scope("entry", extents[is_entry]), None)
+        best = np.ones(len(firsts), np.int64)
         np.maximum.at(best, owners, closeness)
         chosen = extents[closeness == best[owners]]
         return chosen, np.append(chosen.searchsorted(firsts), len(chosen))
+
+    def _closeness(self, scope: Scope, field: Field | None) -> Ints:
+        """2 for a member that mentions the query, and 1 for one that has some of its words."""
+        mentioned, times = find_mentions(self.index, self.plan, scope, field)
+        return mentioned.astype(np.int64) + (times > 0)

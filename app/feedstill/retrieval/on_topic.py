@@ -5,6 +5,7 @@ import numpy as np
 from feedstill.index.reader import Index
 from feedstill.model.query import Term
 from feedstill.retrieval.entry_groups import EntryGroups
+from feedstill.retrieval.mentions import find_mentions
 from feedstill.retrieval.plan import Plan
 from feedstill.support.arrays import Bools, Floats
 
@@ -19,20 +20,16 @@ def judge_entries(index: Index, plan: Plan, groups: EntryGroups, dedicated: Bool
     A *sign* is a mention of the query, or an added term. The longer an entry is, the more signs it needs, and
     one must be a mention, unless its feed is `dedicated` to the topic.
     """
-    asked, weights, size = plan.terms, plan.added_terms, len(groups.scope)
-    added = sorted(weights.keys() - asked, key=lambda term: (-weights[term], term))[:_ADDED_TERMS]
-    counts = index.counter.count([Term(term) for term in (*asked, *added)], groups.scope)
-    own = slice(counts.starts[len(asked)])
-    mentioned = plan.mentioned(counts, size)
-    mentions = mentioned * np.bincount(counts.places[own], counts.counts[own], size) / max(1, len(asked))
-    others = np.bincount(counts.places[own.stop :], minlength=size)
+    weights = plan.added_terms
+    added = sorted(weights.keys() - plan.terms, key=lambda term: (-weights[term], term))[:_ADDED_TERMS]
+    found = index.counter.count(list(map(Term, added)), groups.scope).places
+    others = np.bincount(found, minlength=len(groups.scope))
+    mentioned, times = find_mentions(index, plan, groups.scope)
     lengths, _ = index.counter.lengths(groups.scope)
     needed = np.minimum(np.ceil(lengths / _LENGTH_PER_SIGN), min(_MOST_SIGNS, 1 + len(added)))
-    on_topic = np.where(
-        mentioned, np.maximum(mentions, 1) + others >= needed, dedicated[groups.owners] & (others > needed)
-    )
-    words = np.bincount(counts.places[own], minlength=size)
-    density = (words + 2 * mentions + others) / np.sqrt(lengths + _LENGTH_PER_SIGN)
+    without_mention = dedicated[groups.owners] & (others > needed)
+    on_topic = np.where(mentioned, np.maximum(times, 1) + others >= needed, without_mention)
+    density = (3 * times + others) / np.sqrt(lengths + _LENGTH_PER_SIGN)
     # Entries on the topic come first, and of those the ones that mention it.
     worth = 2 * on_topic + mentioned + density / (1 + density)
-    return np.where(on_topic | (words > 0), worth, -np.inf), on_topic
+    return np.where(on_topic | (times > 0), worth, -np.inf), on_topic

@@ -5,10 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from feedstill.index.analysis import Reading
-from feedstill.index.counting import Counts
 from feedstill.model.query import Combine, Leaf, Query, Weighted, leaves, terms_of
 from feedstill.model.system import System
 from feedstill.retrieval.scoring import bag_of_words
@@ -20,7 +17,6 @@ if TYPE_CHECKING:
 type WeightedTerms = list[tuple[str, float]]
 
 EXPANSIONS = ("rm", "wiki")
-_MOST_WORDS_NEEDED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,19 +66,6 @@ class Plan:
         words = list(filter(None, self.reading.words)) if self.reading else []
         spellings = ["".join(self.text.lower().split()), "".join(words)]
         return [each for each in dict.fromkeys(spellings) if words and each not in words]
-
-    def mentioned(self, counts: Counts, size: int) -> Bools:
-        """Which texts have the query's words, or three of a longer one's. `counts` starts with `terms`."""
-        terms, reading = self.terms, self.reading
-        # A joined term stands for all its words, as wifi does for Wi-Fi.
-        joined = {term: last - first + 1 for first, last, term in reading.joined} if reading else {}
-        worth = np.array([joined.get(term, 1) for term in terms])
-        sizes = np.diff(counts.starts[: len(terms) + 1])
-        found = np.bincount(counts.places[: sizes.sum()], np.repeat(worth, sizes), size)
-        known = sum(
-            term not in joined and n > 0 for term, n in zip(terms, counts.frequencies.tolist(), strict=False)
-        )
-        return found >= min(max(known, 1), _MOST_WORDS_NEEDED)
 
     @cached_property
     def added_terms(self) -> dict[str, float]:

@@ -63,18 +63,19 @@ def flatten(query: Query, additive: bool = False) -> dict[Query, float]:
     """The query as a weighted sum of leaves, and of the few operators that are not linear."""
     weights: dict[Query, float] = defaultdict(float)
 
-    def visit(node: Query, weight: float) -> None:
+    waiting = [(query, 1.0)]
+    for node, weight in waiting:
         if isinstance(node, Combine) and not node.per_entry:
-            for child in node.children:
-                visit(child, weight if additive else weight / len(node.children))
+            waiting += [
+                (child, weight if additive else weight / len(node.children)) for child in node.children
+            ]
         elif isinstance(node, Weighted) and node.kind == "weight":
-            total = 1.0 if additive else sum(node.weights) or 1.0
-            for share, child in zip(node.weights, node.children, strict=True):
-                visit(child, weight * share / total)
+            scale = weight if additive else weight / (sum(node.weights) or 1.0)
+            waiting += [
+                (child, scale * share) for share, child in zip(node.weights, node.children, strict=True)
+            ]
         else:
             weights[node] += weight
-
-    visit(query, 1.0)
     return weights
 
 
@@ -82,7 +83,11 @@ def bag_of_words(query: Query, additive: bool = False) -> dict[str, float]:
     """The weight of each term, with a window's shared among its words."""
     weights: dict[str, float] = defaultdict(float)
     for node, weight in flatten(query, additive).items():
-        terms = [term for leaf in leaves(node) for term in terms_of(leaf)]
+        terms = (
+            [node.text]
+            if isinstance(node, Term)
+            else [term for leaf in leaves(node) for term in terms_of(leaf)]
+        )
         for term in terms:
             weights[term] += weight / len(terms)
     return weights

@@ -1,0 +1,24 @@
+"""Which texts mention a query: they have all of its words, or three of a longer one's."""
+
+import numpy as np
+
+from feedstill.index.counting import Scope
+from feedstill.index.reader import Index
+from feedstill.model.query import Field, Term
+from feedstill.retrieval.function_words import function_words
+from feedstill.retrieval.plan import Plan
+from feedstill.support.arrays import Bools, Floats
+
+_MOST_WORDS_NEEDED = 3
+
+
+def find_mentions(index: Index, plan: Plan, scope: Scope, field: Field | None = None) -> tuple[Bools, Floats]:
+    """Whether each member mentions the query, and how often it has the query's words, on average."""
+    # A joined term stands for all its words, as wifi does for Wi-Fi.
+    joined = {term: last - first + 1 for first, last, term in plan.reading.joined} if plan.reading else {}
+    terms = [term for term in plan.terms if term not in function_words(index.analyzer)] or plan.terms
+    counts = index.counter.count([Term(term, field) for term in terms], scope)
+    worth = np.repeat([joined.get(term, 1) for term in terms], np.diff(counts.starts))
+    words = max(1, sum(term not in joined for term in terms))
+    mentioned = np.bincount(counts.places, worth, len(scope)) >= min(words, _MOST_WORDS_NEEDED)
+    return mentioned, np.bincount(counts.places, worth * counts.counts, len(scope)) / words
