@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from benchmarks.harness import THREADS, Bench, Row, feedstill, time_call, time_process
 from feedstill import Searcher, System, load_system, read_qrels, read_topics
 from feedstill.experiments.evaluation import evaluate
-from feedstill.model.system import Peers, Weights
+from feedstill.model.system import Weights
 
 COLLECTIONS = ("podcasts", "communities")
 FURTHER_MODELS = ("redde", "small-document", "expcombmnz", "best-entries")
@@ -56,17 +56,12 @@ def measure_parts(index: Path, folder: Path) -> Iterator[Row]:
 
 def variants() -> dict[str, System]:
     system = load_system("default")
-    peers = system.peers or Peers()
+    used = [name for name, weight in system.named_weights.items() if weight]
     return {
         "default": system,
-        **{
-            f"without {name}": replace(system, weights=replace(system.weights, **{name: 0.0}))
-            for name in ("title", "entry", "recurrence", "rm")
-        },
-        "without standardising": replace(system, standardise=False),
-        "without resemblance": replace(system, peers=replace(peers, resemblance=0.0)),
-        "without neighbours": replace(system, peers=replace(peers, smoothing=0.0)),
-        "without both": replace(system, peers=None),
+        **{f"without {name}": system.with_weights({name: 0.0}) for name in used},
+        "without peers": replace(system, peers=None),
+        "scoring all feeds": replace(system, first_stage="all"),
         "made hybrid": load_system("hybrid"),
         "replaced by embeddings": System(weights=Weights(semantic=1.0)),
     }

@@ -239,3 +239,10 @@ def test_it_beats_anserini(data, real_index, collection, suffix, least):
 def test_a_word_that_only_titles_have(searcher_of):
     pots = Fetch("pots", (Entry("1", text="a jug for tea"),), title="Pots")
     assert searcher_of(pots, feed("tea", "steeping tea")).rank("pot for tea").ids == ["pots", "tea"]
+
+
+def test_a_word_in_a_sponsors_line_puts_no_entry_on_topic(searcher_of):
+    texts = [f"{text} brought to you by Acme sourdough kits for busy people" for text in posts("bikes", 9)]
+    texts[0] = f"my sourdough failed {texts[0]}"
+    (hit,) = searcher_of(*blogs(), feed("sponsored", *texts)).describe("sourdough", ["sponsored"])
+    assert (hit.on_topic_count, hit.entry_count) == (1, 20)

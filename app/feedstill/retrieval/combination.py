@@ -44,11 +44,12 @@ class FeatureScores:
     def scores(self, weights: Floats) -> Floats:
         """A row of scores for each row of weights, whose columns are the system's `named_weights`."""
         names = self.system.named_weights
-        return np.array([self._total(dict(zip(names, row, strict=True))) for row in weights.tolist()])
+        rows = [dict(zip(names, row, strict=True)) for row in weights.tolist()]
+        return np.array([self._with_peers(self._aggregated(row), row) for row in rows])
 
     def top(self, hits: int) -> tuple[Ints, Floats]:
         """The places among the candidates of the best feeds, and their scores."""
-        scores = self._total(self.system.named_weights)
+        scores = self._with_peers(self._own, self.system.named_weights)
         if self.candidates.plan.request.keep_all:
             known = scores > -np.inf
             scores = np.where(known, scores, scores[known].min(initial=0.0) - 1)
@@ -63,17 +64,16 @@ class FeatureScores:
         places, scores = (each[skip:] for each in self.top(skip + hits))
         feeds = self.candidates.feeds[places]
         by_words = any(each.matched.any() for name, each in self.by_feature.items() if name != "semantic")
-        resembled = {}
-        if self.system.peers is not None:
-            peers = self.graph.resembled(self._aggregated(self.system.named_weights), places)
-            resembled = {place: self.candidates.feeds[each].tolist() for place, each in enumerate(peers)}
+        resembled = {
+            row: self.candidates.feeds[self._graph.resembled(self._own, place)].tolist()
+            for row, place in enumerate(places.tolist() if self.system.peers else ())
+        }
         return Ranked(self.candidates.plan, feeds, scores, self._shares(places), skip, resembled, by_words)
 
     def _shares(self, places: Ints) -> list[dict[str, float]]:
         """The parts of some feeds' scores. With entries, `recurrence` is what their number adds."""
         weights = self.system.named_weights
-        parts = self._weighted(weights)
-        own = self._aggregated(weights)
+        parts, own = self._weighted(weights), self._own
         if self.entries is not None:
             groups, values = self.entries[0], self._sum(weights)
             influence = np.exp(values - values.max(initial=0.0)) * groups.draws
@@ -86,12 +86,16 @@ class FeatureScores:
         return [{name: column[row] for name, column in columns.items()} for row in range(len(places))]
 
     @cached_property
-    def graph(self) -> PeerGraph:
-        assert self.system.peers
-        return PeerGraph(self.candidates, self._aggregated(self.system.named_weights), self.system.peers)
+    def _own(self) -> Floats:
+        """Under the system's weights, before peers."""
+        return self._aggregated(self.system.named_weights)
 
-    def _total(self, weights: NamedWeights) -> Floats:
-        own = self._aggregated(weights)
+    @cached_property
+    def _graph(self) -> PeerGraph:
+        assert self.system.peers
+        return PeerGraph(self.candidates, self._own, self.system.peers)
+
+    def _with_peers(self, own: Floats, weights: NamedWeights) -> Floats:
         if self.system.peers is None:
             return own
         total = sum(self._peers(own, weights).values(), own)
@@ -99,7 +103,7 @@ class FeatureScores:
         return np.where(self._asked_for | (margins > _LEAST_WITHOUT_WORDS * scale(margins)), total, -np.inf)
 
     def _peers(self, own: Floats, weights: NamedWeights) -> dict[str, Floats]:
-        return self.graph.evidence(own, weights["resemblance"], weights["neighbours"])
+        return self._graph.evidence(own, weights["resemblance"], weights["neighbours"])
 
     def _aggregated(self, weights: NamedWeights) -> Floats:
         if self.entries is None:

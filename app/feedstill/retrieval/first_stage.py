@@ -22,9 +22,8 @@ def find_candidates(shared: Shared, plan: Plan, depth: int) -> Candidates:
     index, system, request = shared.index, plan.system, plan.request
     aggregation, feeds, entries = system.aggregation, request.feeds, None
     if request.passing is not None:
-        passing = np.unique(
-            index.catalog.extent_feeds[request.passing & (index.catalog.extent_fields == ENTRY)]
-        )
+        is_entry = index.catalog.extent_fields == ENTRY
+        passing = np.unique(index.catalog.extent_feeds[request.passing & is_entry])
         feeds = passing if feeds is None else np.intersect1d(feeds, passing)
     if feeds is None and system.first_stage == "lucene":
         if aggregation and aggregation.sampled and AGGREGATIONS[aggregation.method].takes_hits:
@@ -67,9 +66,7 @@ def _lucene_query(index: Index, plan: Plan) -> dict[str, float]:
     for name in filter(weights.__contains__, EXPANSIONS):
         added = bag_of_words(plan.trees[name], additive)
         terms, shares = list(added), np.array(list(added.values()))
-        rates = np.maximum(index.counter.frequencies[index.counter.numbers(terms)], 1) / max(
-            1, index.manifest.tokens
-        )
+        rates = (index.counter.frequencies[index.counter.numbers(terms)] + 1) / (index.manifest.tokens + 1)
         # A term's part in the divergence of the expansion from the collection.
         telling = best_first(shares * np.log1p(shares / rates), system.first_stage_terms)
         # They stand for the whole expansion.

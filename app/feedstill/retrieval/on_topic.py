@@ -7,10 +7,12 @@ from feedstill.model.query import Term
 from feedstill.retrieval.entry_groups import EntryGroups
 from feedstill.retrieval.mentions import find_mentions
 from feedstill.retrieval.plan import Plan
-from feedstill.support.arrays import Bools, Floats
+from feedstill.retrieval.term_vectors import BOILERPLATE_REPEATS
+from feedstill.support.arrays import Bools, Floats, ranges
 
 _ADDED_TERMS = 20
 _MOST_SIGNS = 3
+_AROUND = np.array([-3, -2, -1, 1, 2, 3])
 _LENGTH_PER_SIGN = 40
 
 
@@ -18,18 +20,39 @@ def judge_entries(index: Index, plan: Plan, groups: EntryGroups, dedicated: Bool
     """How well each entry shows the topic, or -inf if not at all; and whether it is on the topic.
 
     A *sign* is a mention of the query, or an added term. The longer an entry is, the more signs it needs, and
-    one must be a mention, unless its feed is `dedicated` to the topic.
+    one must be a mention. In a feed that is `dedicated` to the topic, twice as many added terms will do.
     """
     weights = plan.added_terms
     added = sorted(weights.keys() - plan.terms, key=lambda term: (-weights[term], term))[:_ADDED_TERMS]
     found = index.counter.count(list(map(Term, added)), groups.scope).places
     others = np.bincount(found, minlength=len(groups.scope))
     mentioned, times = find_mentions(index, plan, groups.scope)
+    if mentioned.any():
+        mentioned &= ~_only_in_boilerplate(index, plan, groups)
     lengths, _ = index.counter.lengths(groups.scope)
     needed = np.minimum(np.ceil(lengths / _LENGTH_PER_SIGN), min(_MOST_SIGNS, 1 + len(added)))
-    without_mention = dedicated[groups.owners] & (others > needed)
+    without_mention = dedicated[groups.owners] & (others >= 2 * needed)
     on_topic = np.where(mentioned, np.maximum(times, 1) + others >= needed, without_mention)
     density = (3 * times + others) / np.sqrt(lengths + _LENGTH_PER_SIGN)
     # Entries on the topic come first, and of those the ones that mention it.
     worth = 2 * on_topic + mentioned + density / (1 + density)
     return np.where(on_topic | (times > 0), worth, -np.inf), on_topic
+
+
+def _only_in_boilerplate(index: Index, plan: Plan, groups: EntryGroups) -> Bools:
+    """Whether an entry has the query's rarest word only in a passage that its feed keeps repeating."""
+    positions = min(map(index.counter.positions, index.counter.numbers(plan.terms).tolist()), key=len)
+    starts, entries = index.catalog.extent_starts, groups.scope.members
+    firsts, ends = (
+        positions.searchsorted(starts[each].astype(positions.dtype)) for each in (entries, entries + 1)
+    )
+    places = np.repeat(np.arange(len(entries)), ends - firsts)
+    around = positions[ranges(firsts, ends - firsts), None] + _AROUND
+    inside = (around >= starts[entries[places], None]) & (around < starts[entries[places] + 1, None])
+    passages = np.column_stack(
+        [groups.owners[places], index.postings.tokens.take(around, mode="clip") * inside]
+    )
+    _, kinds, repeats = np.unique(passages, axis=0, return_inverse=True, return_counts=True)
+    repeated = ends > firsts
+    repeated[places[repeats[kinds] <= BOILERPLATE_REPEATS]] = False
+    return repeated

@@ -41,11 +41,9 @@ class PeerGraph:
         added[:, self._pool] = lift, neighbours * self._trust * nearby
         return {"resemblance": added[0], "neighbours": added[1]}
 
-    def resembled(self, scores: Floats, places: Ints) -> list[Ints]:
-        """For some candidates, those of their neighbours that lift them most and score better themselves."""
-        own, found = scores[self._pool], []
-        for place, row in zip(places, np.searchsorted(self._pool, places), strict=True):
-            others = self._neighbours[row] if place in self._pool[row : row + 1] else self._pool[:0]
-            lifts = (own[others] - scores[place]) * self._voices[row] if len(others) else own[:0]
-            found.append(self._pool[others[best_first(np.where(lifts > 0, lifts, -np.inf), _MOST_SHOWN)]])
-        return found
+    def resembled(self, scores: Floats, place: int) -> Ints:
+        """Those of a candidate's neighbours that score better than it does and lift it most."""
+        rows = self._pool == place
+        others, voices = self._pool[self._neighbours[rows].ravel()], self._voices[rows].ravel()
+        lifts = (scores[others] - scores[place]) * voices
+        return others[best_first(np.where(lifts > 0, lifts, -np.inf), _MOST_SHOWN)]

@@ -130,8 +130,8 @@ class Pipeline:
         # To a fixed depth, so that asking for fewer hits does not change how scores are normalised.
         members = [self.rank(request, each.system, max(hits, system.depth)) for each in fusion.members]
         weights = [each.weight for each in fusion.members]
-        options = {"method": fusion.method, "normalisation": fusion.normalisation, "rrf_k": fusion.rrf_k}
-        return fuse(members, weights, **options), members  # type: ignore[arg-type]
+        method, normalisation = fusion.method, fusion.normalisation
+        return fuse(members, weights, method=method, normalisation=normalisation, rrf_k=fusion.rrf_k), members
 
     def _leaders(self, plan: Plan, count: int) -> Leaders:
         system, request = plan.system, Request(plan.request.query, passing=plan.request.passing)
