@@ -44,9 +44,12 @@ def test_a_language_is_no_topic(world):
 
 
 def test_a_rare_topic_does_not_spend_its_rate(world):
-    about = [Document(f"him-{n}", f"Idris Vane {each.text}") for n, each in enumerate(world.stream[:7])]
-    namesakes = [Document(f"not-{n}", f"{each.text} weather vane") for n, each in enumerate(world.stream[:7])]
-    past = Past([*world.earlier, *about[:2], *namesakes[:3]])
+    def naming(name, documents):
+        return [Document(f"{name}-{each.id}", f"{name} {each.text}") for each in documents]
+
+    about, namesakes = naming("Idris Vane", world.stream[:7]), naming("Idris Hale", world.stream[7:27])
+    earlier = naming("Idris Vane", world.earlier[:2]) + naming("Idris Stone", world.earlier[2:20])
+    past = Past(earlier + world.earlier[20:])
     topic = TrackedTopic("t", "Idris Vane")
     assert ids(Tracker(past, [topic], LIKELY).decide(about + namesakes + world.stream[7:])) == ids(about)
 

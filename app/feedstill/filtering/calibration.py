@@ -56,7 +56,7 @@ def bar(scores: Floats, off_topic: Floats, false_alarm: float) -> float:
     """
     order = np.argsort(-scores)
     counts = np.cumsum(off_topic[order])
-    allowed = math.floor(max(false_alarm * (off_topic.sum() + 1) - 1, 0) + 1e-9)
+    allowed = math.floor(max(false_alarm * (float(off_topic.sum()) + 1) - 1, 0) + 1e-9)
     place = np.searchsorted(counts, allowed + 0.5)
     return float(scores[order[place:]].max(initial=1))
 
@@ -66,7 +66,7 @@ def doubts_by_density(scores: Floats) -> Floats:
     tenths = (10 * scores / (_top(scores) or 1)).clip(0, 100).astype(int)
     counts = np.bincount(tenths, minlength=1) + SMOOTHING
     counts[0] += IMAGINED
-    return np.asarray(np.minimum.accumulate(counts) / counts)[tenths] ** 2
+    return np.asarray((np.minimum.accumulate(counts) / counts)[tenths] ** 2)
 
 
 def doubts_by_share(scores: Floats, share: float) -> Floats:
@@ -99,7 +99,7 @@ class Calibration:
         noise = _NOISE * _top(raw) + _LEAST_NOISE * best
         above, off_topic = np.maximum(raw, 0), doubts * (raw < best / 2)
         for _ in range(_ROUNDS):
-            others = off_topic.sum()
+            others = float(off_topic.sum())
             # The imagined documents have one on the topic, and a little of its wording.
             share = (len(raw) - others + 1) / (len(raw) + IMAGINED)
             prior = settings.prior or share + _LEAST_PRIOR * (1 - share)
@@ -107,25 +107,18 @@ class Calibration:
             scores = (raw + noise) / usual
             off_topic = np.minimum(1 / (1 + odds(scores, prior)), doubts)
 
-        boosts = np.ones(feed_count)
+        boosts: Floats = np.ones(feed_count)
         if settings.feed_prior and feeds.any():
-            on_topic, sizes = (
-                np.bincount(feeds, 1 - off_topic, feed_count),
-                np.bincount(feeds, None, feed_count),
-            )
+            on_topic = np.bincount(feeds, 1 - off_topic, feed_count)
+            sizes = np.bincount(feeds, minlength=feed_count)
             boosts = _boosts(on_topic, sizes, prior)
             boosts[NO_FEED] = 1
             # A document is no part of its own feed's record. The bar must also hold for feeds with none.
             own = _boosts(on_topic[feeds] - (1 - off_topic), sizes[feeds] - 1, prior)
             scores *= np.where(feeds == NO_FEED, 1, np.maximum(own, 1))
         off_topic[off_topic < _LEAST_DOUBT] = 0
-        return cls(
-            float(noise),
-            float(usual),
-            float(prior),
-            boosts.astype(np.float32),
-            bar(scores, off_topic, settings.false_alarm),
-        )
+        ceiling = bar(scores, off_topic, settings.false_alarm)
+        return cls(noise, float(usual), prior, boosts.astype(np.float32), ceiling)
 
 
 def _top(scores: Floats) -> float:

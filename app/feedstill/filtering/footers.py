@@ -17,7 +17,7 @@ class Footer:
         runs, counts = np.unique(_runs(bags.numbers[pieces(bags.starts, rows)]), return_counts=True)
         self._runs = runs[counts > max(_SHARE_WITH_RUN * len(rows), 1)]
         words, counts = np.unique(bags.counts.indices[pieces(bags.counts.indptr, rows)], return_counts=True)
-        self.habits: Ints = words[counts > max(_SHARE_WITH_WORD * len(rows), 1)]
+        self.habits: Ints = words[counts > max(_SHARE_WITH_WORD * len(rows), 2)]
         """The words that it uses all the time: its hosts' names, but also its subject."""
 
     def covers(self, numbers: Ints) -> Bools:

@@ -54,7 +54,7 @@ def latest(index: Index, entries: Ints, words: int) -> Ints:
 
 def _spans(index: Index, extents: Ints) -> Ints:
     starts = index.catalog.extent_starts
-    return np.minimum(starts[extents + 1] - starts[extents], _LONGEST).astype(np.int64)
+    return np.asarray(np.minimum(starts[extents + 1] - starts[extents], _LONGEST), np.int64)
 
 
 def _terms(index: Index, extents: Ints) -> Terms:

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
-import numpy as np
-
 from feedstill.filtering.baselines import Cosine, Logistic
 from feedstill.filtering.calibration import Calibration, check_past, doubts_by_density, doubts_by_share, odds
 from feedstill.filtering.counting import Vectors, Weights
@@ -103,24 +101,26 @@ class Learner:
         if among is not None:
             scores = scores * among
         best = self._model.best_score(training, profile)
-        if settings.prior:
-            doubts = doubts_by_share(scores[known], settings.prior)
-        elif query := profile.query:
-            # Any word splits the past in two, so only the rest of the topic can show a group.
-            asked = Profile({term: profile.weights.get(term, 0) for term in query.terms}, query)
-            doubts = doubts_by_density((scores - asked.scores(self._weighting.of_past))[known])
-        elif len(topic.examples) > 1:
-            doubts = doubts_by_density(scores[known])
-        else:
-            # The group that one text belongs to may as well be its style.
-            doubts = np.ones(known.sum())
+        doubts = (
+            doubts_by_share(scores[known], settings.prior)
+            if settings.prior
+            else doubts_by_density(self._grouping_scores(topic, profile, scores)[known])
+        )
         calibration = Calibration.fit(
             scores[known], doubts, best, past.feeds[known], len(past.feed_ids), settings
         )
-        doubt = _DOUBT_IN_FEEDS * (float(training.feed_trust.max()) if topic.examples else past.has_feeds)
-        return Lesson(
-            profile, calibration, 1 - doubt, settings.threshold, past.meanings and past.meanings.of(topic)
-        )
+        from_feeds = float(training.feed_trust.max()) if topic.examples else past.has_feeds
+        meaning = past.meanings.of(topic) if past.meanings else None
+        return Lesson(profile, calibration, 1 - _DOUBT_IN_FEEDS * from_feeds, settings.threshold, meaning)
+
+    def _grouping_scores(self, topic: TrackedTopic, profile: Profile, scores: Floats) -> Floats:
+        """As much of the past's scores as can show that a group of documents is on the topic."""
+        if query := profile.query:
+            # Any word splits the past in two, so only the rest of the topic counts.
+            asked = Profile({term: profile.weights.get(term, 0) for term in query.terms}, query)
+            return scores - asked.scores(self._weighting.of_past)
+        # The group that a single text belongs to may as well be its style.
+        return scores * (len(topic.examples) > 1)
 
     def read(self, documents: Sequence[Document], tokens: Tokens | None = None) -> Batch:
         """`tokens` are those of their texts, if the caller has them."""

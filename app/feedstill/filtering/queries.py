@@ -1,14 +1,15 @@
 """How well texts match a query. It takes all of a short query's words, so one of them counts for little."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
-from feedstill.filtering.counting import Vectors, pieces
+from feedstill.filtering.counting import Matrix, Vectors, pieces
 from feedstill.filtering.past import Past
 from feedstill.index.analysis import GAP
 from feedstill.support.arrays import Floats, Ints
 
 _NEAR = 8
+"""Words that are further apart count half."""
 _ENOUGH_WORDS = 3
 """A longer query describes its topic, and no text has all of it."""
 
@@ -30,9 +31,10 @@ class Query:
         self.words = dict(zip(words, (rarities / rarities.max(initial=0)).tolist(), strict=True))
         """The rarest has the weight 1."""
         places = {word: place for place, word in enumerate(words)}
-        cells = np.array([(row, places[w]) for row, parts in enumerate(meant.values()) for w in parts], int)
-        self._stands_for = csr_array(
-            (np.ones(len(cells), np.float32), tuple(cells.reshape(-1, 2).T)), (len(meant), len(words))
+        rows = [row for row, parts in enumerate(meant.values()) for _ in parts]
+        columns = [places[word] for parts in meant.values() for word in parts]
+        self._stands_for: Matrix = csr_array(
+            (np.ones(len(rows), np.float32), (rows, columns)), (len(meant), len(words))
         )
         weightiest = np.sort(rarities)[-_ENOUGH_WORDS:]
         self._shares = rarities / weightiest.sum()
@@ -41,7 +43,7 @@ class Query:
 
     def coverage(self, vectors: Vectors) -> Floats:
         """1 for a text with the whole query, and an eighth for one with half of it."""
-        found = (vectors.of(self.terms) @ self._stands_for).sign() @ self._shares
+        found = csc_array(vectors.of(self.terms) @ self._stands_for).sign() @ self._shares
         return np.asarray(np.minimum(found, 1) ** 3)
 
     def _scattered(self, vectors: Vectors) -> Ints:

@@ -11,6 +11,7 @@ from feedstill.filtering.languages import foreign_function_words
 from feedstill.filtering.past import NO_FEED, SMOOTHING, Past
 from feedstill.filtering.profiles import Profile, Weighting
 from feedstill.filtering.queries import Query
+from feedstill.filtering.teachers import matching_documents, teaching_feeds
 from feedstill.filtering.topic import TrackedTopic
 from feedstill.support.arrays import Bools, Floats, Ints
 from feedstill.support.errors import FeedstillError
@@ -18,12 +19,8 @@ from feedstill.support.errors import FeedstillError
 TRUST_IN_FOUND = 0.125
 """How much a document counts that only its own words put on the topic, beside an example."""
 _SHARPNESS = 1.4
-_FOUND_DEVIATIONS = 5
 _FAINT = 0.08
-_MENTIONS_PER_WORD = 0.01
-"""How often a text on a topic names it."""
-_PASSING_INTEREST = 0.05
-_CLEAR_INTEREST = 0.3
+"""In a past without the topic the faintest matches stand out, such as one word of a query."""
 
 _WORD_PAIRS = re.compile(r"(\w+)[,;]? (?=(\w+))")
 
@@ -82,15 +79,15 @@ class TrainingSet:
         self.unlabelled = unlabelled = self.reference & ~past.holding(self.bags, self.negative > 0)
         unlabelled &= True if among is None else among
         own = self.seed.scores(vectors)[self.positive > 0]
-        self.best = 1.0 if self.query or not len(own) else float(own.mean())
+        self.best = 1.0 if self.query or not own.sum() > 0 else float(own.mean())
         """What the seed makes of the user's own texts."""
-        found = (self.seed_scores > self.best / 2) | _outstanding(self.seed_scores, self.reference)
+        likeness = self.seed_scores / self.best
+        found = matching_documents(likeness, self.reference)
         if self.query:
             found |= self.query.coverage(weighting.of_past) > 0.99
-        found &= unlabelled
-        self.feed_trust = self._teaching_feeds(found, examples)
-        # In a past without the topic the faintest matches stand out, such as one word of a query.
-        found &= self.seed_scores > _FAINT * self.best
+        strengths = (found & unlabelled) * np.minimum(2 * likeness, 1) + examples
+        self.feed_trust = teaching_feeds(past, strengths, self.query)
+        found &= likeness > _FAINT
         self.trust: Floats = np.maximum(TRUST_IN_FOUND * found, self.feed_trust[past.feeds]) * unlabelled
         """How far each document of the past is taken to be on the topic."""
 
@@ -122,24 +119,6 @@ class TrainingSet:
         weights = np.fromiter(keywords.values(), float) * rarer ** (1 + 2 * _SHARPNESS)
         return dict(zip(keywords, weights.tolist(), strict=True))
 
-    def _teaching_feeds(self, found: Bools, examples: Bools) -> Floats:
-        """The feeds with a principal interest in the topic teach it with all their entries.
-
-        A short text seldom names its topic, so a feed's matches are set against those that it would have if
-        it wrote of nothing else. One match shows no interest, and nor do as many as the whole past has.
-        """
-        past, size = self._past, len(self._past.feed_ids)
-        chances = np.bincount(past.feeds, -np.expm1(-_MENTIONS_PER_WORD * np.diff(past.bags.starts)), size)
-        strengths = found * np.minimum(2 * self.seed_scores / self.best, 1) + examples
-        matches = np.bincount(past.feeds, strengths, size)
-        usual = chances * matches.sum() / (chances.sum() or 1)
-        interest = (matches - usual - 1) / (chances + 1)
-        if self.query:
-            interest += _CLEAR_INTEREST * self.query.coverage(Vectors(past.titles, past.titles.counts))
-        interest[NO_FEED] = 0
-        span = max(interest.max(), _CLEAR_INTEREST) - _PASSING_INTEREST
-        return np.asarray(np.maximum(interest - _PASSING_INTEREST, 0) / span)
-
 
 def _terms(past: Past, words: Sequence[str]) -> set[str]:
     return set(past.analyzer.tokenize(words).terms[1:]) if words else set()
@@ -149,11 +128,6 @@ def _proper_names(texts: Sequence[str]) -> list[str]:
     """Words with a capital that follow a word without one, and so start neither a sentence nor a heading."""
     pairs = (pair for text in texts for pair in _WORD_PAIRS.findall(text))
     return [word for before, word in pairs if word[0].isupper() and before.islower()]
-
-
-def _outstanding(scores: Floats, reference: Bools) -> Bools:
-    usual = scores[reference] if reference.any() else np.zeros(1)
-    return np.asarray(scores > max(usual.mean() + _FOUND_DEVIATIONS * usual.std(), 0))
 
 
 def _unit(vector: Floats) -> Floats:
