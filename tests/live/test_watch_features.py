@@ -71,6 +71,13 @@ def test_the_query_in_a_title_alerts_unless_an_operator_excludes_it(watched):
     ] * 2
 
 
+def test_a_watch_without_a_threshold_works_in_a_tiny_index(index):
+    live.add_watch("bread", index, query="sourdough", threshold=0)
+    publish(index, other(0))
+    publish(index, other(1), Entry("a", title="Notes", text="On sourdough"))
+    assert titles(live.run_watches(index)) == ["Notes"]
+
+
 def test_a_phrase_of_stopwords_can_be_watched(watched):
     live.add_watch("hamlet", watched, query='"to be or not to be"')
     publish(watched, Entry("a", title="A", text="To be, or not to be"), Entry("b", text="not to be or to be"))

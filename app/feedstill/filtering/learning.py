@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import compress
 
 from feedstill.filtering.baselines import Cosine, Logistic
-from feedstill.filtering.calibration import Calibration, check_past, doubts_by_density, doubts_by_share, odds
+from feedstill.filtering.calibration import Calibration, doubts_by_density, doubts_by_share, odds
 from feedstill.filtering.counting import Vectors, Weights
 from feedstill.filtering.language_model import LanguageModel
 from feedstill.filtering.meaning import Meaning
@@ -56,6 +56,8 @@ class Lesson:
     certainty: float
     threshold: float
     meaning: Meaning | None
+    past_size: int
+    """Without the examples."""
 
     def decide(self, batch: Batch) -> tuple[Floats, Floats, Bools]:
         """Each document's score and probability, and whether it is accepted."""
@@ -94,9 +96,6 @@ class Learner:
         names = settings.model == "default" if settings.names is None else settings.names
         training = TrainingSet(topic, past, self._weighting, names=names, recent=recent, among=among)
         known = training.reference
-        # With a threshold, a small past only makes the ceiling coarse: its best off-topic score is the bar.
-        if not settings.threshold:
-            check_past(topic.id, int(known.sum()), settings.false_alarm)
         profile, scores = self._model.learn(training)
         if among is not None:
             scores = scores * among
@@ -111,7 +110,14 @@ class Learner:
         )
         from_feeds = float(training.feed_trust.max()) if topic.examples else past.has_feeds
         meaning = past.meanings.of(topic) if past.meanings else None
-        return Lesson(profile, calibration, 1 - _DOUBT_IN_FEEDS * from_feeds, settings.threshold, meaning)
+        return Lesson(
+            profile,
+            calibration,
+            1 - _DOUBT_IN_FEEDS * from_feeds,
+            settings.threshold,
+            meaning,
+            int(known.sum()),
+        )
 
     def _grouping_scores(self, topic: TrackedTopic, profile: Profile, scores: Floats) -> Floats:
         """As much of the past's scores as can show that a group of documents is on the topic."""

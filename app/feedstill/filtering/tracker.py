@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from feedstill.filtering.calibration import check_past
 from feedstill.filtering.learning import Learner, Lesson, weightiest
 from feedstill.filtering.past import Past
 from feedstill.filtering.settings import TrackerSettings
@@ -124,7 +125,11 @@ class Tracker:
         return self._tracked[topic_id]
 
     def _learn(self, topic: TrackedTopic, recent: tuple[str, ...] = ()) -> None:
-        self._tracked[topic.id] = _Tracked(topic, recent, self._learner.learn(topic, self.settings, recent))
+        lesson = self._learner.learn(topic, self.settings, recent)
+        # With a threshold, a small past only makes the ceiling coarse: its best off-topic score is the bar.
+        if not self.settings.threshold:
+            check_past(topic.id, lesson.past_size, self.settings.false_alarm)
+        self._tracked[topic.id] = _Tracked(topic, recent, lesson)
 
     def _learn_from_next(
         self,
