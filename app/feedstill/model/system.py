@@ -110,7 +110,7 @@ class Peers(Settings, frozen=True):
     leaders: Count = 10
     resemblance: Weight = 0.5
     """The weight of a feed's likeness to the `leaders` best feeds."""
-    neighbours: Annotated[int, Meta(ge=1, le=100)] = 12
+    neighbours: Annotated[int, Meta(ge=1, le=100)] = 18
     smoothing: Weight = 1.5
     """The weight of the mean score of a feed's nearest `neighbours`."""
     pool: Annotated[int, Meta(ge=2, le=5000)] = 300

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from feedstill.index.catalog import ENTRY
 from feedstill.model.system import Peers
 from feedstill.retrieval.candidates import Candidates
 from feedstill.retrieval.selection import best_first, median, scale, standardised
@@ -10,6 +11,8 @@ from feedstill.support.arrays import Floats, Ints
 # A feed is its own neighbour at this cosine, so that faint likenesses to others cannot move it far.
 _OWN_VOICE = 0.05
 _MOST_SHOWN = 3
+_HALF_TRUSTED_LENGTH = 200
+"""A short text's likeness to others is mostly chance."""
 _LEAST_SUPPORT = 0.5
 """Of its own score. A feed that is alone on its topic must not lose to a crowd on the next one."""
 
@@ -21,7 +24,8 @@ class PeerGraph:
         self._leaders, self._pool = settings.leaders, np.sort(best_first(scores, settings.pool))
         profiles, feeds = candidates.shared.profiles, candidates.feeds[self._pool]
         self._cosines, self._neighbours = profiles.compare(feeds, settings.neighbours)
-        self._trust = profiles.trust[feeds]
+        lengths = candidates.index.catalog.feed_lengths[feeds, ENTRY]
+        self._trust = profiles.trust[feeds] * lengths / (lengths + _HALF_TRUSTED_LENGTH)
         self._voices = np.take_along_axis(self._cosines, self._neighbours, axis=1).astype(np.float64) ** 2
         self._all_voices = self._voices.sum(axis=1) + _OWN_VOICE**2
 

@@ -13,7 +13,6 @@ from feedstill.support.arrays import Bools, Floats, Ints, ranges, starts_of
 
 _TERMS = 300
 _ENTRIES_TO_BE_TRUSTED = 5
-_HALF_TRUSTED_LENGTH = 150
 
 
 def texts_of(index: Index) -> Texts:
@@ -62,11 +61,9 @@ class Profiles:
 
     @cached_property
     def trust(self) -> Floats:
-        """By feed: below 1 where it has too little text, or too few entries, to show what it is about."""
-        catalog = self._index.catalog
-        entries = np.clip(np.diff(catalog.feed_starts) - ENTRY, 1, _ENTRIES_TO_BE_TRUSTED)
-        lengths = catalog.feed_lengths[:, ENTRY]
-        trust: Floats = entries / entries.max(initial=1) * lengths / (lengths + _HALF_TRUSTED_LENGTH)
+        """By feed: below 1 where it has too few entries to show what it is about, and others have more."""
+        entries = np.clip(np.diff(self._index.catalog.feed_starts) - ENTRY, 1, _ENTRIES_TO_BE_TRUSTED)
+        trust: Floats = entries / entries.max(initial=1)
         return trust
 
     @cached_property
