@@ -217,9 +217,12 @@ def test_a_feed_pages_its_entries_on_topic_and_all_of_them(serve, index):
 
 
 def test_a_feed_shows_as_many_entries_on_topic_as_its_hit_counts(client):
-    for hit in client.get("/api/search", params={"q": "bread baking", "hits": 3}).json()["hits"]:
-        page = client.page("/feed", id=hit["id"], q="bread baking")
-        assert len(texts(page, "entry")) == hit["on_topic_count"] > 0
+    hits = client.get("/api/search", params={"q": "photography"}).json()["hits"]
+    assert {bool(hit["on_topic_count"]) for hit in hits} == {True, False}
+    for hit in hits:
+        page = client.page("/feed", id=hit["id"], q="photography")
+        # With none on the topic, it lists them all.
+        assert len(texts(page, "entry")) == (hit["on_topic_count"] or hit["entry_count"])
 
 
 def test_the_export_names_the_feeds_that_it_leaves_out(client):
