@@ -61,7 +61,8 @@ class FeatureScores:
         return Ranking(self.candidates.shared.ids[self.candidates.feeds[places]].tolist(), scores)
 
     def explain(self, hits: int, skip: int) -> Ranked:
-        places, scores = (each[skip:] for each in self.top(skip + hits))
+        places, scores = self.top(skip + hits)
+        places, scores = places[skip:], scores[skip:]
         feeds = self.candidates.feeds[places]
         by_words = any(each.matched.any() for name, each in self.by_feature.items() if name != "semantic")
         resembled = {

@@ -43,7 +43,7 @@ class EntryGroups:
         """For each entry, the place of its feed."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
-    def sums(self, values: Floats) -> Floats:
+    def sums(self, values: Floats | Ints) -> Floats:
         return np.bincount(self.owners, values, len(self.starts) - 1).astype(np.float64, copy=False)
 
     def log_sum(self, scores: Floats) -> Floats:

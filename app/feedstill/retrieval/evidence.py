@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from feedstill.index.catalog import UNKNOWN_TIME
+from feedstill.index.catalog import ENTRY, UNKNOWN_TIME
 from feedstill.index.reader import Index
 from feedstill.model.results import FeedRef, Hit
 from feedstill.retrieval.entry_groups import EntryGroups
@@ -32,7 +32,9 @@ def describe(index: Index, ranked: Ranked, entries_each: int) -> list[Hit]:
     # Newest first, so that it wins a tie.
     best = [groups.scope.members[part][::-1][best_first(worth[part][::-1], entries_each)] for part in own]
     highlighted = _highlighted(plan)
-    headers = list(index.headers(ranked.feeds))
+    wanted = list(set(ranked.feeds.tolist()).union(*ranked.resembled.values()))
+    named = dict(zip(wanted, index.headers(wanted), strict=True))
+    headers = [named[feed] for feed in ranked.feeds.tolist()]
     about = [header.texts[1] for header in headers]
     described = cut_snippets(about, highlighted, index.analyzer)
     for place, part in enumerate(own):
@@ -41,12 +43,12 @@ def describe(index: Index, ranked: Ranked, entries_each: int) -> list[Hit]:
             best[place] = groups.scope.members[part][::-1][:entries_each]
     shown = iter(show_entries(list(index.entries(np.concatenate(best))), highlighted, index.analyzer))
 
-    hits = []
-    for place, (feed, header) in enumerate(zip(ranked.feeds.tolist(), headers, strict=True)):
+    hits, starts = [], index.catalog.feed_starts
+    counts = (starts[ranked.feeds + 1] - starts[ranked.feeds] - ENTRY).tolist()
+    for place, (count, header) in enumerate(zip(counts, headers, strict=True)):
         dates = index.catalog.extent_dates[groups.scope.members[own[place]][on_topic[own[place]]]]
-        entries, count = [next(shown) for _ in best[place]], len(index.entries_of(np.array([feed])))
+        entries = [next(shown) for _ in best[place]]
         description, highlights = described[place] if described[place][1] or not len(dates) else ("", [])
-        peers = index.headers(ranked.resembled.get(place, ()))
         hits.append(
             Hit(
                 rank=ranked.skip + place + 1,
@@ -62,7 +64,10 @@ def describe(index: Index, ranked: Ranked, entries_each: int) -> list[Hit]:
                 shares=ranked.shares[place],
                 description=description,
                 description_highlights=highlights,
-                resembles=[FeedRef(peer.id, peer.title or peer.id) for peer in peers],
+                resembles=[
+                    FeedRef(named[peer].id, named[peer].title or named[peer].id)
+                    for peer in ranked.resembled.get(place, ())
+                ],
             )
         )
     return hits

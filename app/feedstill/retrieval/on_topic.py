@@ -13,6 +13,7 @@ from feedstill.support.arrays import Bools, Floats, ranges
 _ADDED_TERMS = 20
 _MOST_SIGNS = 3
 _AROUND = np.array([-3, -2, -1, 1, 2, 3])
+_MULTIPLIERS = np.full(len(_AROUND), 0x2545F4914F6CDD1D).cumprod()
 _LENGTH_PER_SIGN = 40
 
 
@@ -49,10 +50,11 @@ def _only_in_boilerplate(index: Index, plan: Plan, groups: EntryGroups) -> Bools
     places = np.repeat(np.arange(len(entries)), ends - firsts)
     around = positions[ranges(firsts, ends - firsts), None] + _AROUND
     inside = (around >= starts[entries[places], None]) & (around < starts[entries[places] + 1, None])
-    passages = np.column_stack(
-        [groups.owners[places], index.postings.tokens.take(around, mode="clip") * inside]
-    )
-    _, kinds, repeats = np.unique(passages, axis=0, return_inverse=True, return_counts=True)
+    # A hash of each occurrence's feed and surroundings.
+    passages = (index.postings.tokens.take(around, mode="clip") * inside) @ _MULTIPLIERS + groups.owners[
+        places
+    ]
+    _, kinds, repeats = np.unique(passages, return_inverse=True, return_counts=True)
     repeated = ends > firsts
     repeated[places[repeats[kinds] <= BOILERPLATE_REPEATS]] = False
     return repeated

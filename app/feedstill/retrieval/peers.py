@@ -50,4 +50,5 @@ class PeerGraph:
         rows = self._pool == place
         others, voices = self._pool[self._neighbours[rows].ravel()], self._voices[rows].ravel()
         lifts = (scores[others] - scores[place]) * voices
-        return others[best_first(np.where(lifts > 0, lifts, -np.inf), _MOST_SHOWN)]
+        best: Ints = others[best_first(np.where(lifts > 0, lifts, -np.inf), _MOST_SHOWN)]
+        return best

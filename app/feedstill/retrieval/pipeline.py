@@ -10,7 +10,7 @@ import numpy as np
 
 from feedstill.index.reader import Index
 from feedstill.model.operators import MAX_QUERY_CHARACTERS
-from feedstill.model.query import Leaf, Term, leaves, phrase
+from feedstill.model.query import Field, Leaf, Term, leaves, phrase
 from feedstill.model.run import Ranking
 from feedstill.model.system import Fusion, System
 from feedstill.retrieval.aggregation import AGGREGATIONS, OwnAggregation, own_aggregator
@@ -31,7 +31,7 @@ from feedstill.support.errors import FeedstillError
 if TYPE_CHECKING:
     from feedstill.wiki.index import WikiIndex
 
-_FIELDS = {"feed": None, "title": "header", "entry": "entry"}
+_FIELDS: dict[str, Field | None] = {"feed": None, "title": "header", "entry": "entry"}
 
 
 class Pipeline:

@@ -7,7 +7,7 @@ entry has many occurrences but one context.
 import numpy as np
 from numpy import uint64 as unsigned
 
-from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.support.arrays import Bools, Floats, Ints, signed
 from feedstill.support.compiling import compiled, inlined
 
 UNIT = 1 << 14
@@ -18,6 +18,8 @@ _LEAST_SURPRISE = 2.0
 _STIR = 0x2545F4914F6CDD1D
 _MIX = unsigned(0x9E3779B97F4A7C15)
 
+type Rows = tuple[Ints, ...]
+"""Profiles: their terms, their weights and their sizes."""
 type Texts = tuple[Ints, Ints]
 """An index's tokens, and each extent's first position."""
 
@@ -38,7 +40,7 @@ def _number(table: Ints, key: int, count: int) -> tuple[int, int]:
     at, check = mixed >> unsigned(32) & mask, np.int32(mixed)
     while table[at, 1]:
         if table[at, 0] == check:
-            return np.int64(table[at, 1]) - 1, count
+            return signed(table[at, 1]) - 1, count
         at = (at + unsigned(1)) & mask
     table[at, 0], table[at, 1] = check, count + 1
     return count, count + 1
@@ -49,13 +51,13 @@ def _read(texts: Texts, extents: Ints, eligible: Bools) -> Ints:
     """A row for each eligible term of some extents: its number, its occurrences and its contexts."""
     (tokens, starts), size = texts, 0
     for extent in extents:
-        size += np.int64(starts[extent + 1]) - np.int64(starts[extent])
+        size += signed(starts[extent + 1]) - signed(starts[extent])
     terms, contexts = _new_table(size // 2), _new_table(size)
     rows, count, seen = np.zeros((size, 3), np.int32), 0, 0
     for extent in extents:
         before, term, end = 0, 0, starts[extent + 1]
         for position in range(starts[extent], end + 1):
-            after = np.int64(tokens[unsigned(position)]) if position < end else 0
+            after = signed(tokens[unsigned(position)]) if position < end else 0
             if after <= 0 and position < end:
                 continue
             if eligible[unsigned(term)]:
@@ -82,7 +84,7 @@ def fill_profiles(
     feeds: Ints,
     eligible: Bools,
     probabilities: Floats,
-    profiles: tuple[Ints, Ints, Ints],
+    profiles: Rows,
 ) -> None:
     """Weighs a term by ln(1 + n) * ln(n / 2e), for n contexts where the collection predicts e.
 
@@ -115,7 +117,7 @@ def fill_profiles(
 
 
 @compiled
-def compare_profiles(profiles: tuple[Ints, Ints, Ints], feeds: Ints, count: int) -> tuple[Ints, Ints]:
+def compare_profiles(profiles: Rows, feeds: Ints, count: int) -> tuple[Ints, Ints]:
     """The dot product of each pair of feeds' profiles, and the places of each feed's `count` nearest."""
     terms, weights, sizes = profiles
     total = 0
