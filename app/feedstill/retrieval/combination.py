@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from feedstill.model.run import Ranking
-from feedstill.model.system import System
+from feedstill.model.system import PEER_WEIGHTS, System
 from feedstill.retrieval.aggregation import Aggregator
 from feedstill.retrieval.candidates import Candidates
 from feedstill.retrieval.entry_groups import EntryGroups
@@ -97,7 +97,7 @@ class FeatureScores:
         return PeerGraph(self.candidates, self._own, self.system.peers)
 
     def _with_peers(self, own: Floats, weights: NamedWeights) -> Floats:
-        if self.system.peers is None:
+        if not any(map(weights.get, PEER_WEIGHTS)):
             return own
         total = sum(self._peers(own, weights).values(), own)
         margins = np.maximum(total - total.min(initial=0.0, where=total > -np.inf), 0.0)
