@@ -8,7 +8,7 @@ import pytest
 from feedstill.filtering import Document, Past, TrackedTopic, Tracker, TrackerSettings, read_documents
 
 FLOOD = Path(__file__).parents[1] / "data/faults/flood"
-LIKELY = TrackerSettings(threshold=0.17)
+LIKELY = TrackerSettings(threshold=0.18)
 FOOTER = "Hosted by Quillon Marsh. Support the show at patreon, and see acast for privacy information."
 
 

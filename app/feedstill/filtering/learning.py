@@ -26,7 +26,7 @@ _MODELS: Mapping[ModelName, Callable[[Past, Weighting, TrackerSettings], Model]]
     "cosine": Cosine,
     "logistic": Logistic,
 }
-_DOUBT_IN_FEEDS = 0.5
+_DOUBT_IN_FEEDS = 0.45
 """Feeds teach their other interests too, and a query may be meant in the sense of any feed that uses it."""
 
 

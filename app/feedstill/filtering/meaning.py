@@ -13,7 +13,7 @@ from feedstill.support.arrays import Floats
 
 _CHARACTERS = 180
 _SAMPLE = 2000
-_EVEN_DEVIATIONS = 1.8
+_EVEN_DEVIATIONS = 1.5
 """A cosine so far above the past's leaves the odds as they are."""
 
 

@@ -85,7 +85,7 @@ class TrainingSet:
         found = matching_documents(likeness, self.reference)
         if self.query:
             found |= self.query.coverage(weighting.of_past) > 0.99
-        strengths = (found & unlabelled) * np.minimum(2 * likeness, 1) + examples
+        strengths = np.minimum(2 * likeness, 1) * (found & unlabelled) + examples
         self.feed_trust = teaching_feeds(past, strengths, self.query)
         found &= likeness > _FAINT
         self.trust: Floats = np.maximum(TRUST_IN_FOUND * found, self.feed_trust[past.feeds]) * unlabelled
