@@ -14,6 +14,10 @@ from feedstill.formats.addresses import (
     ("url", "shown"),
     [
         ("https://me:p@ss@a.example/rss", "https://a.example/rss"),
+        ("https://me:p@ss#w0rd@a.example/rss", "https://a.example/rss"),
+        ("https://me:p@ss/w0rd@a.example/rss", "https://a.example/rss"),
+        ("https://me:pw@a.example/@me/rss", "https://a.example/@me/rss"),
+        ("https://a.example/rss?key=MXUbZQIYuedhuxADAzjL", "https://a.example/rss"),
         ("https://me:pass word@a.example/rss", "https://a.example/rss"),
         ("https://a.example/rss?api_key=1&page=2&accessToken=3#top", "https://a.example/rss?page=2#top"),
         (f"https://a.example/.rss?feed={'3f' * 20}&user=me", "https://a.example/.rss?user=me"),
@@ -50,6 +54,10 @@ def test_credentials_are_taken_out(url, shown):
         "rss?key=artificial-intelligence",
         "rss?key=MachineLearningForBeginners2024",
         "rss?key=covid19-vaccines-2021",
+        *(
+            f"rss?key={topic}"
+            for topic in ("html5css3", "top10movies2024", "best4kmonitors2024", "1080p60fps")
+        ),
         "rss?key=%E5%92%96%E5%95%A1%E8%B1%86",
         "podcasts?feed=aHR0cDovL3RlYS5leGFtcGxlL3Jzcw",
         "rss?",
@@ -93,3 +101,9 @@ def test_the_schemes_of_feed_readers_stand_for_http():
 def test_other_schemes_are_refused(text):
     with pytest.raises(ValueError, match="only http"):
         feed_address(text)
+
+
+@pytest.mark.parametrize("password", ["p/w", "p#w", "p@ss#w0rd", "p@ss/w0rd"])
+def test_a_password_is_never_taken_for_a_host(password):
+    with pytest.raises(ValueError, match="in a password write"):
+        feed_address(f"https://me:{password}@a.example/rss")

@@ -72,3 +72,11 @@ def test_no_statement_needs_more_than_sqlite_3_34():
     sources = list(Path(live.__file__).parent.rglob("*.py"))
     assert sources
     assert [(path.name, found) for path in sources for found in newer.findall(path.read_text())] == []
+
+
+def test_the_upgrade_takes_tokens_out_of_old_alerts(released):
+    with closing(sqlite3.connect(released / "live.sqlite")) as database, database:
+        link = "https://a.example/1?token=c2VjcmV0"
+        database.execute("UPDATE alerts SET link = ?, text = ?", (link, f"See {link}"))
+    assert [alert.link for alert in live.list_alerts(released)] == ["https://a.example/1"]
+    assert b"c2VjcmV0" not in (released / "live.sqlite").read_bytes()

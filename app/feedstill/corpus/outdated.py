@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from feedstill.corpus.identity import Marks, Register, Rule, dates_differ, distinct, guids_differ
 from feedstill.corpus.records import StoredFeed
-from feedstill.formats.addresses import without_credentials
+from feedstill.formats.addresses import text_without_credentials, without_credentials
 from feedstill.formats.feeds.ids import derive_feed_id
 from feedstill.formats.markup import title_to_text
 from feedstill.model.feed import Entry, Fetch
@@ -28,6 +28,7 @@ def mark_outdated(feed: StoredFeed) -> StoredFeed:
             entry,
             guid=entry.guid if entry.guid == feed.id else without_credentials(entry.guid),
             link=without_credentials(entry.link),
+            text=entry.text if entry.guid == feed.id else text_without_credentials(entry.text),
         )
         for entry in feed.entries
     )

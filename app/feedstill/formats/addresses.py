@@ -6,9 +6,12 @@ from urllib.parse import quote, unquote, urlsplit
 
 _WEB = re.compile(r"https?://[^/?#]", re.IGNORECASE)
 _READER_SCHEME = re.compile(r"^(?:feed|itpc|pcast|podcast):(?://)?", re.IGNORECASE)
-# People leave @, / and # in a password unescaped. After a colon, anything but a port is such a password.
+# People leave @, / and # in a password unescaped. It goes on while what follows cannot be a host and port.
 _USER = re.compile(
-    r"^((?:[a-z][a-z0-9+.:-]{0,20})?//)(?:[^/?#]*@|[^/?#:\[]*:(?!\d*(?:[/?#]|$))[^@]*@)", re.IGNORECASE
+    r"""(?xi) ^ ((?:[a-z][a-z0-9+.:-]{0,20})?//)
+    ( [^/?\#:@]*: [^/?\#]*@ (?: [^/?\#@.:]*+[/?] | [^/?\#@]*+\# ) [^@]*@
+    | [^/?\#]*@
+    | [^/?\#:\[]*: (?!\d*(?:[/?\#]|$)) [^@]*@ )"""
 )
 _INNER_LOGIN = re.compile(r"(?<=://)[^\s/?#@:]{1,200}+:[^\s/?#]{1,200}@")
 # In prose an address, or the query of a relative one, ends at a space, a quote or a bracket.
@@ -31,10 +34,12 @@ _ESCAPED_PAIR = re.compile(
 _GAP = "\0"
 _SEPARATOR_AFTER_GAP = re.compile(r"\0(?:&amp;|[&;]|%26)(?=[^\s#])", re.I)
 _SEPARATOR_BEFORE_GAP = re.compile(r"(?:&amp;|[?#&;]|%3F|%26)?\0&?", re.I)
-_CHANGE_OF_CLASS = re.compile(r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))")
-_LONG_CODE = re.compile(
-    r"(?=[A-Za-z]{0,99}+(?:[0-9]{5}|[0-9]+[A-Za-z]))[A-Za-z0-9]{16}|(?i:[0-9a-f-]{32}|[b-df-hj-np-tv-xz]{8})"
+_CONSONANT = "[b-df-gj-np-tv-xz]"
+_ODDITY = re.compile(
+    r"[A-Za-z](?=[0-9])|[0-9](?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))|[A-Z](?=[A-Z][a-z])"
+    rf"|(?i:q(?!u)|[jvwxz](?={_CONSONANT})|(?<={_CONSONANT}{{3}}){_CONSONANT})"
 )
+_HEXADECIMAL = re.compile(r"[0-9a-f]{12}|[0-9a-f-]{32}", re.IGNORECASE)
 
 
 def feed_address(text: str) -> str:
@@ -47,6 +52,7 @@ def feed_address(text: str) -> str:
     try:
         parts = urlsplit(url)
         is_sound = bool(parts.hostname) and parts.port != 0 and url.isprintable()
+        is_sound &= not ((login := _USER.match(url)) and set(login[2]) & set("/?#"))
     except ValueError:
         is_sound = False
     if not is_sound:
@@ -114,7 +120,7 @@ def _is_secret(name: str, value: str) -> bool:
 
 
 def _looks_random(value: str) -> bool:
-    """Words and numbers, however they are joined, seldom change between letters, capitals and digits."""
+    """Words and numbers, however they are joined, seldom change class or pile up consonants."""
     value = unquote(value)
-    changes = len(_CHANGE_OF_CLASS.findall(value))
-    return len(value) >= 8 and (changes >= max(3, len(value) / 5) or bool(_LONG_CODE.search(value)))
+    least = max(5 if len(value) < 12 else 4, len(value) / 4.5)
+    return len(_ODDITY.findall(value)) >= least or bool(_HEXADECIMAL.search(value))

@@ -40,6 +40,7 @@ FORMAT_2 = (
     "ALTER TABLE alerts ADD COLUMN text_key INTEGER",
     "ALTER TABLE alerts ADD COLUMN page_key INTEGER",
     "ALTER TABLE alerts ADD COLUMN copies TEXT NOT NULL DEFAULT '[]'",
+    "UPDATE alerts SET link = without_credentials(link), text = text_without_credentials(text)",
     "CREATE INDEX alerts_by_text ON alerts (text_key)",
     "CREATE INDEX alerts_by_page ON alerts (page_key)",
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from feedstill.formats.addresses import text_without_credentials, without_credentials
 from feedstill.live import alert_tables, service_tables
 from feedstill.support.errors import BusyError, FeedstillError, PathArg
 
@@ -73,6 +74,8 @@ def _format(database: sqlite3.Connection, path: PathArg) -> int:
 
 def _upgrade(database: sqlite3.Connection, path: PathArg) -> None:
     """In one transaction, so a kill leaves the earlier format whole."""
+    for cleaner in (without_credentials, text_without_credentials):
+        database.create_function(cleaner.__name__, 1, cleaner)
     with database:
         database.execute("BEGIN IMMEDIATE")
         # Another process may have done it while this one waited.
