@@ -75,6 +75,29 @@ CASES = {
         [[Entry("", "", "T", "x", now), Entry("", "", "U", "y", now)] for now in (1, 2)],
         ["x", "y"],
     ),
+    "a day's bulletins, each with a new page": (
+        [[Entry("", f"{page}/{day}", page, "x", day) for page in (A, B)] for day in (1, 2)],
+        ["x"] * 4,
+    ),
+    "a day's bulletins, each with a new file": (
+        [[Entry("", "", name, "x", day, enclosure=f"{A}/{day}/{name}") for name in "TU"] for day in (1, 2)],
+        ["x"] * 4,
+    ),
+    "an undated bulletin whose file has a new folder": (
+        [[Entry(title="T", text="x", enclosure=f"{A}/{day}/audio.mp3")] for day in (1, 2)],
+        ["x", "x"],
+    ),
+    "an undated file behind a counting service": (
+        [
+            [Entry(title="T", text="x", enclosure=f"{host}/1.mp3")]
+            for host in (A, "https://c.example/x.example/a")
+        ],
+        ["x"],
+    ),
+    "a new permalink, which the text repeats": (
+        [[Entry("", link, "T", f"Read more at {link}", 1)] for link in (A, B)],
+        [f"Read more at {B}"],
+    ),
     "a new session and an edit": (
         [[Entry("", f"{A}?sid=1", "T", "x", 1)], [Entry("", f"{A}?sid=2", "T", "y", 1)]],
         ["y"],

@@ -52,6 +52,11 @@ def test_a_site_in_a_list_of_addresses_leads_to_its_main_feed(site, index, tmp_p
             '<link rel="alternate" type="application/rss+xml" title="No Comment" href="/2">',
             ["/2"],
         ),
+        (
+            '<link rel="alternate" type="application/rss+xml" title="Blog » Tea Category Feed" href="/1">'
+            '<link rel="alternate" type="application/rss+xml" title="Blog » Feed" href="/2">',
+            ["/2"],
+        ),
         ('<link rel="alternate" type="application/rss+xml" href="file:///feed.xml">', []),
     ],
 )

@@ -31,6 +31,8 @@ class Marks(Struct, gc=False):
     date: int | None
     file: str
     """The name of its enclosure."""
+    file_path: str
+    """Its enclosure's address, without the host and the query."""
     position: int
     has_own_guid: bool
     """Its guid is more than its link again, so a different one is the publisher's word for a new item."""
@@ -76,9 +78,11 @@ def essence_of(entry: Entry) -> Hashable:
 
 def marks_of(entry: Entry, position: int = 0) -> Marks:
     guid, link = address_of(entry)
-    file = entry.enclosure and _path(entry.enclosure).rpartition("/")[2]
+    path = entry.enclosure and _ORIGIN.sub("", _path(entry.enclosure), count=1)
     has_own_guid = bool(guid) and entry.guid != entry.link
-    return Marks(guid, link, entry.title, entry.text, entry.date, file, position, has_own_guid)
+    return Marks(
+        guid, link, entry.title, entry.text, entry.date, path.rpartition("/")[2], path, position, has_own_guid
+    )
 
 
 def distinct(fetch: Fetch) -> Sequence[Entry]:
@@ -100,7 +104,8 @@ def distinct(fetch: Fetch) -> Sequence[Entry]:
 
 
 def dates_differ(old: Marks, new: Marks) -> bool:
-    return old.date != new.date and None not in (old.date, new.date) and not new.is_stamped
+    is_restamped = new.is_stamped and _path(old.link) == _path(new.link)
+    return old.date != new.date and None not in (old.date, new.date) and not is_restamped
 
 
 def guids_differ(old: Marks, new: Marks) -> bool:
@@ -108,7 +113,15 @@ def guids_differ(old: Marks, new: Marks) -> bool:
 
 
 def _files_differ(old: Marks, new: Marks) -> bool:
-    return bool(old.file and new.file) and old.file != new.file
+    """A counting service puts its own path in front. Other folders are a move only if the date has stayed."""
+    if old.date is not None and old.date == new.date:
+        return bool(old.file and new.file) and old.file != new.file
+    return not (old.file_path.endswith(new.file_path) or new.file_path.endswith(old.file_path))
+
+
+def _say_much_the_same(old: Marks, new: Marks) -> bool:
+    before, after = set(old.text.split()), set(new.text.split())
+    return 2 * len(before & after) > max(len(before), len(after))
 
 
 def _in_common(old: Marks, new: Marks) -> int:
@@ -130,6 +143,11 @@ def _is_renamed(old: Marks, new: Marks) -> bool:
     return not (is_declared_new or dates_differ(old, new) or _files_differ(old, new))
 
 
+def _is_corrected(old: Marks, new: Marks) -> bool:
+    """Two posts of one day may have one title."""
+    return _is_renamed(old, new) and _say_much_the_same(old, new)
+
+
 RULES = (
     # The same address.
     Rule(lambda m: (m.guid or m.link) and (m.guid, m.link), _is_edit),
@@ -139,8 +157,12 @@ RULES = (
     Rule(lambda m: m.guid, _in_common),
     Rule(lambda m: m.link, lambda old, new: _in_common(old, new) > 1 and not dates_differ(old, new)),
     # Both are new, or missing. Then two of its title, its text and its date must have stayed.
-    Rule(lambda m: (m.date or m.file) and (m.title, m.text, m.date, m.file), lambda old, new: True),
+    Rule(
+        lambda m: (m.date or m.file) and (m.title, m.text, m.date, m.file),
+        lambda old, new: not _files_differ(old, new),
+    ),
     Rule(lambda m: m.date and m.title and (m.title, m.date, _path(m.link)), _is_renamed),
+    Rule(lambda m: m.date and m.title and (m.title, m.date), _is_corrected),
     Rule(lambda m: m.date and m.text.count(" ") > 2 and (m.text, m.date), _is_renamed),  # Not "Read more".
     Rule(lambda m: (m.title or m.text) and (m.title, m.text), _is_renamed),
 )

@@ -20,7 +20,7 @@ _RANK_OF_TYPE = {
     "text/xml": 1,
     "application/json": 1,
 }
-_COMMENTS = re.compile(r"\b(?:comments?|commentaires|comentarios|commenti|kommentare?)\b", re.IGNORECASE)
+_SIDE_FEED = re.compile(r"(?i)\b(?:comments?|commentaires|comentarios|commenti|kommentare?|category|tag)\b")
 
 
 def announced_feeds(page: str, url: str) -> list[str]:
@@ -39,9 +39,9 @@ def announced_feeds(page: str, url: str) -> list[str]:
                 address = feed_address(urljoin(url, href))
                 parts = urlsplit(address)
                 # Counted, since the site's own name may have the word.
-                comments = len(_COMMENTS.findall(f"{link.get('title', '')} {parts.path} {parts.query}"))
-                ranks.setdefault(address, (rank, comments))
-    # A feed of comments is no stand-in for one that is down.
+                signs = len(_SIDE_FEED.findall(f"{link.get('title', '')} {parts.path} {parts.query}"))
+                ranks.setdefault(address, (rank, signs))
+    # A feed of comments, or of one category, is no stand-in for one that is down.
     fewest = min(ranks.values(), default=(0, 0))[1]
-    main = [address for address, (_, comments) in ranks.items() if comments <= fewest]
+    main = [address for address, (_, signs) in ranks.items() if signs <= fewest]
     return sorted(main, key=ranks.__getitem__)[:MAX_CANDIDATES]
