@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedstill import AnalyzerSettings
+from feedstill import AnalyzerSettings, Entry, Fetch
 from feedstill.index.analysis import get_analyzer
 from feedstill.index.phrases import TextBatch
 from feedstill.model.analyzer import ANSERINI
@@ -74,3 +74,15 @@ SENTENCE = st.lists(st.sampled_from(["tea", "cup", "of", "the"]), max_size=6).ma
 def test_a_phrase_of_plain_words_is_a_substring(texts, phrase, settings):
     passes = batch(texts, settings).passing(parse_operators(f'"{phrase}"'))
     assert passes.tolist() == [f" {phrase} " in f" {text} " for text in texts]
+
+
+def test_a_phrase_does_not_run_from_a_title_into_its_text(searcher_of):
+    entries = [("Layoffs at Acme", "Robotics stocks fell"), ("Acme Robotics", "Hi"), ("Hi", "Acme Robotics")]
+    searcher = searcher_of(*(Fetch(str(n), (Entry("1", "", *entry),)) for n, entry in enumerate(entries)))
+    assert sorted(searcher.rank('"acme robotics"').ids) == ["1", "2"]
+    assert searcher.rank('acme -"acme robotics"').ids == ["0"]
+
+
+@pytest.mark.parametrize(("query", "text"), [("hawaii", "Hawaiʻi"), ("елка", "Ёлка")])
+def test_letters_that_people_leave_untyped(query, text):
+    assert batch([text]).having_every_word(query).tolist() == [True]

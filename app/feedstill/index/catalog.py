@@ -32,6 +32,8 @@ class Catalog(Arrays):
     """Where the feed's bytes start in the two JSONL files."""
     extent_starts: Ints
     """Each extent's first position."""
+    extent_title_spans: Ints
+    """How many of an entry's positions its title takes."""
     extent_lengths: Ints
     """Without stopwords."""
     extent_keys: Ints

@@ -123,7 +123,7 @@ class TermCounter:
         frequencies = self._frequencies(numbers, fields)
         matches = self._match(windows, scope)
         room = sum(min(len(texts), len(scope)) for texts, _ in matches)
-        room += int(np.minimum(frequencies, len(scope)).sum()) + 1
+        room += int(np.minimum(self.frequencies[numbers], len(scope)).sum()) + 1
         # Made here, since NumPy asks for huge pages and Numba does not.
         places, counts = np.empty(room, np.int32), np.empty(room)
         feeds, known = (

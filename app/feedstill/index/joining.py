@@ -80,6 +80,7 @@ def join(last: Path | None, parts: Sequence[Path], dropped: Collection[str], fol
         "feed_record_starts": _copy_bytes(sources, RECORD, runs("feed_record_starts", feeds), folder),
         "feed_sample_starts": _copy_bytes(sources, SAMPLE, runs("feed_sample_starts", feeds), folder),
         "extent_starts": starts_of(texts.sizes),
+        "extent_title_spans": joint("extent_title_spans")[analysed],
         "extent_lengths": joint("extent_lengths")[analysed],
     }
     copied = {field.name: joint(field.name)[extents] for field in fields(Catalog) if field.name not in made}

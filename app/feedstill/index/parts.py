@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import msgspec
@@ -111,19 +111,21 @@ def _write_part(
 
     keys = column([int(entry.id, 16) for entry in entries], np.uint64, TITLE)
     keys[feed_starts[:-1] + DESCRIPTION] = DESCRIPTION
-    texts = [text for feed in feeds for text in feed.texts]
     titles = [title for feed in feeds for title in ("", "", *(entry.title for entry in feed.entries))]
+    wholes = (text for feed in feeds for text in feed.texts)
+    texts = [whole[len(title) + 1 :] if title else whole for title, whole in zip(titles, wholes, strict=True)]
     title_digests = np.fromiter(map(digest, titles), np.uint64, len(texts))
-    rests = (text[len(title) + 1 :] if title else text for title, text in zip(titles, texts, strict=True))
-    text_digests = np.fromiter(map(digest, rests), np.uint64, len(texts))
+    text_digests = np.fromiter(map(digest, texts), np.uint64, len(texts))
 
     origins = np.full(len(texts), -1)
     if index is not None:
         origins = _find_origins(index, feeds, feed_starts, _versions(keys, title_digests, text_digests))
     for extent in np.flatnonzero(origins >= 0).tolist():
-        texts[extent] = ""
+        titles[extent] = texts[extent] = ""
     np.save(folder / ORIGINS, origins)
-    tokens = get_analyzer(settings.analyzer).tokenize(texts)
+    tokens = get_analyzer(settings.analyzer).tokenize(
+        list(chain.from_iterable(zip(titles, texts, strict=True)))
+    )
     _write_tokens(folder, tokens)
 
     draws = draw_sample(keys[own], entry_starts, settings.sample_size, settings.seed)
@@ -137,8 +139,9 @@ def _write_part(
         feed_starts=feed_starts,
         feed_record_starts=starts_of(record_sizes),
         feed_sample_starts=starts_of(sample_sizes),
-        extent_starts=tokens.starts,
-        extent_lengths=tokens.lengths().astype(np.int32),
+        extent_starts=tokens.starts[::2],
+        extent_title_spans=np.diff(tokens.starts)[::2].astype(np.int32),
+        extent_lengths=tokens.lengths().reshape(-1, 2).sum(axis=1, dtype=np.int32),
         extent_keys=keys,
         extent_title_digests=title_digests,
         extent_text_digests=text_digests,

@@ -26,11 +26,13 @@ class TextBatch:
     joined: Ints
     """As in `Tokens`."""
     starts: Ints
+    title_spans: Ints
+    """A phrase does not run on from a text's title into the rest."""
     find: Callable[[str], tuple[int, Ints]]
     """A term's number and its sorted positions, joined ones included."""
 
     @classmethod
-    def of(cls, tokens: Tokens, analyzer: Analyzer) -> Self:
+    def of(cls, tokens: Tokens, analyzer: Analyzer, title_spans: Ints | None = None) -> Self:
         stream = tokens.numbers.copy()
         stream[stream == GAP] = -tokens.stopwords
         numbers = {term: number for number, term in enumerate(tokens.terms)}
@@ -40,7 +42,8 @@ class TextBatch:
             joined = tokens.joined[tokens.joined[:, 2] == number, 0]
             return number, np.sort(np.concatenate([np.flatnonzero(stream == number), joined]))
 
-        return cls(analyzer, stream, tokens.joined, tokens.starts, find)
+        spans = np.zeros(len(tokens), np.int64) if title_spans is None else title_spans
+        return cls(analyzer, stream, tokens.joined, tokens.starts, spans, find)
 
     def passing(self, query: ParsedQuery) -> Bools:
         """The texts that the query's operators let through."""
@@ -123,7 +126,8 @@ class TextBatch:
                 reached[at + 1].append(_moved_on(matches))
         starts, ends = _gathered(reached[span.stop])
         texts = _texts_of(starts, self.starts)
-        inside: Ints = texts[ends <= self.starts[texts + 1]]
+        title_ends = self.starts[texts] + self.title_spans[texts]
+        inside: Ints = texts[ends <= np.where(starts < title_ends, title_ends, self.starts[texts + 1])]
         return inside
 
     def _follow(self, matches: Ints, term: str) -> Ints:

@@ -23,7 +23,7 @@ _ADDRESS_ENDINGS = frozenset(["com", "org", "edu", "gov", "uk", "html", "htm", "
 # People leave the apostrophe out of "don't". Without it, "we'll" would be another word.
 _ENDINGS = {"'s": "", "'t": "t"}
 _PLAIN_SIGNS = str.maketrans(
-    dict.fromkeys("’‘ʼ′´`", "'") | {"‐": "-", "‑": "-", "♯": "#", "™": " ", "℠": " "}
+    dict.fromkeys("’‘ʼʻ′´`", "'") | {"ё": "е", "Ё": "Е"} | {"‐": "-", "‑": "-", "♯": "#", "™": " ", "℠": " "}
 )
 _WORD = r"""(?x)
       (?: (?<={inside}) (?P<glue>[-_.'&/\u200c]) | (?<![.)\]!?]) (\.)(?={letter}) )?  # or the dot of .NET

@@ -69,7 +69,8 @@ def find_matches(index: Index, interests: Sequence[Interest], entries: Ints) -> 
         stored = list(index.entries(numbers))
         documents = [document_of(entry, entry.feed_id) for entry in stored]
         tokens = index.analyzer.tokenize([document.text for document in documents])
-        batch, texts = learner.read(documents, tokens), TextBatch.of(tokens, index.analyzer)
+        batch = learner.read(documents, tokens)
+        texts = TextBatch.of(tokens, index.analyzer, index.catalog.extent_title_spans[numbers])
         titles = TextBatch.of(index.analyzer.tokenize([entry.title for entry in stored]), index.analyzer)
         for interest, lesson, matches in zip(interests, lessons, found, strict=True):
             query = interest.query

@@ -17,4 +17,11 @@ def indexed_texts(index: Index) -> TextBatch:
         return number, index.counter.positions(number)
 
     postings = index.postings
-    return TextBatch(index.analyzer, postings.tokens, postings.joined, index.catalog.extent_starts, find)
+    return TextBatch(
+        index.analyzer,
+        postings.tokens,
+        postings.joined,
+        index.catalog.extent_starts,
+        index.catalog.extent_title_spans,
+        find,
+    )
