@@ -77,7 +77,7 @@ def test_the_commands_shown_are_accepted():
 def test_a_command_is_in_the_reference_with_options_that_it_has(command, cli):
     row = re.search(rf"^\| `{command}[ `].*", text_of("commands.md"), re.MULTILINE)
     assert row
-    for action, option in re.findall(r"`(?:(\w+) )?(--[\w-]+)", row[0].split("|")[3]):
+    for action, option in re.findall(r"`(?:(\w+) )?(--[\w-]+)", row[0].split("|")[2]):
         assert option in cli(command, *filter(None, [action]), "--help").out
 
 
