@@ -25,7 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "cacm", type=Path, help="the folder of cacm.tar.gz, topics.cacm.txt and qrels.cacm.txt"
     )
-    parser.add_argument("--index", default="indexes/cacm-anserini", help="built if need be (default: %(default)s)")
+    parser.add_argument(
+        "--index", default="indexes/cacm-anserini", help="built if need be (default: %(default)s)"
+    )
     args = parser.parse_args(arguments)
     experiment = Experiment(
         systems=tuple(PUBLISHED),

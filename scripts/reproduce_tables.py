@@ -47,7 +47,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         topics, qrels = (
             min(folder.glob(pattern), default=folder / pattern) for pattern in ("topics*", "qrels*")
         )
-        build_index(set(folder.glob("[!.]*")) - {topics, qrels}, index, analyzer=AnalyzerSettings(name=args.analyzer), progress=True)
+        build_index(
+            set(folder.glob("[!.]*")) - {topics, qrels},
+            index,
+            analyzer=AnalyzerSettings(name=args.analyzer),
+            progress=True,
+        )
         if args.semantic:
             embed_index(index, progress=True)
         systems = [BASELINE, *(PREFIX + name for name in BASELINES), *usable_presets(Index(index), args.wiki)]

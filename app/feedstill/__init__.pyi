@@ -25,9 +25,9 @@ from .index.build import build_index as build_index
 from .index.build import expire_entries as expire_entries
 from .index.build import rebuild_index as rebuild_index
 from .index.build import remove_feeds as remove_feeds
+from .index.building.writer import BuildReport as BuildReport
 from .index.info import index_info as index_info
 from .index.reader import Index as Index
-from .index.writer import BuildReport as BuildReport
 from .model.analyzer import AnalyzerSettings as AnalyzerSettings
 from .model.feed import Entry as Entry
 from .model.feed import Fetch as Fetch

@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.harness import THREADS, Bench, Row, feedstill, time_call, time_process
 from feedstill import build_index
-from feedstill.index.jvm import anserini_jar, java_program
+from feedstill.java.jvm import anserini_jar, java_program
 
 SIZES = (2_000, 40_000)
 

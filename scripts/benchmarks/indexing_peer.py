@@ -14,7 +14,7 @@ from pathlib import Path
 
 import feedparser
 
-from feedstill.index.jvm import anserini_jar, java_program
+from feedstill.java.jvm import anserini_jar, java_program
 
 _RECORD = re.compile(rb"<FEEDNO>(.*?)</FEEDNO>.*?</DOCHDR>\s*(.*?)</DOC>", re.DOTALL)
 

@@ -14,7 +14,7 @@ from benchmarks.harness import THREADS, Bench, Row, Usage, feedstill, time_call,
 from feedstill import Searcher, read_topics
 from feedstill.formats.mediawiki.dumps import read_pages
 from feedstill.formats.mediawiki.wikitext import Link, parse_wikitext
-from feedstill.index.jvm import anserini_jar, java_program
+from feedstill.java.jvm import anserini_jar, java_program
 
 FULL_DUMP_ARTICLES = 7_000_000
 

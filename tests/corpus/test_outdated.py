@@ -82,7 +82,7 @@ def test_a_feed_keeps_the_id_that_it_was_given(tmp_path, monkeypatch, then, now)
         return dataclasses.replace(change, feed=mark_outdated(change.feed))
 
     with monkeypatch.context() as patch:
-        patch.setattr("feedstill.index.parts.merge", merge_as_format_1)
+        patch.setattr("feedstill.index.building.parts.merge", merge_as_format_1)
         add_fetches([then], tmp_path)
     other = Fetch("x.example~other", (Entry("1"),), "Other", link=A)
     add_fetches([other, now], tmp_path)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from feedstill.index.jvm import anserini_jar
+from feedstill.java.jvm import anserini_jar
 
 BUILDS = {"Linux x86_64": "linux-amd64", "Darwin arm64": "macosx-aarch64", "Darwin x86_64": "macosx-x86_64"}
 

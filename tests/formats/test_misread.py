@@ -10,7 +10,7 @@ from tests.feeds import rss
 
 from feedstill.formats.feeds.parsing import parse_feed
 from feedstill.formats.sources import read_fetches
-from feedstill.index.jvm import java_class
+from feedstill.java.jvm import java_class
 from feedstill.support.errors import InputError
 
 FAULTS = Path(__file__).parent.parent / "data/faults"

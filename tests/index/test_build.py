@@ -24,8 +24,9 @@ from feedstill import (
     rebuild_index,
     sample,
 )
-from feedstill.index import assembly, parts, storage, writer
-from feedstill.index.jvm import java_class
+from feedstill.index import storage
+from feedstill.index.building import assembly, parts, writer
+from feedstill.java.jvm import java_class
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from feedstill import FeedstillError, Searcher, build_index, read_topics, sample, write_run
-from feedstill.index import writer
+from feedstill.index.building import writer
 from feedstill.support.workers import start_workers
 
 distributed = pytest.importorskip("distributed")

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from feedstill import Entry, FeedstillError, Fetch, Index, Searcher, add_fetches, build_index
-from feedstill.index.jvm import anserini_jar, java_program
+from feedstill.java.jvm import anserini_jar, java_program
 
 PASSAGES = [
     {"id": "p1", "feed": "birds", "title": "Héron 🦩", "contents": "grey heron"},

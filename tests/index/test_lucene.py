@@ -5,7 +5,7 @@ from pathlib import Path
 from tests.feeds import feed
 
 from feedstill import index_info
-from feedstill.index.lucene import LuceneIndex
+from feedstill.index.lucene.searching import LuceneIndex
 from feedstill.model.system import Scoring
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from feedstill import AnalyzerSettings
-from feedstill.index.analysis import get_analyzer
+from feedstill.analysis.analyzer import get_analyzer
 from feedstill.index.array_files import pack_strings
-from feedstill.index.lucene_documents import Detail, spell
+from feedstill.index.lucene.documents import Detail, spell
 from feedstill.index.postings import Stream
 
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from tests.feeds import feed, random_feeds
 
 from feedstill import Searcher, add_fetches, index_info, read_run, rebuild_index, remove_feeds
-from feedstill.index.jvm import anserini_jar, java_program
-from feedstill.index.lucene import open_reader
+from feedstill.index.lucene.searching import open_reader
+from feedstill.java.jvm import anserini_jar, java_program
 from feedstill.model.analyzer import ANSERINI
 
 QUERY = "heron of the glass roof"

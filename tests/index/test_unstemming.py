@@ -1,6 +1,6 @@
 from feedstill import AnalyzerSettings
-from feedstill.index.analysis import get_analyzer
-from feedstill.index.unstemming import spellings
+from feedstill.analysis.analyzer import get_analyzer
+from feedstill.analysis.unstemming import spellings
 from feedstill.model.analyzer import ANSERINI
 
 

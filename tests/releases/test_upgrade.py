@@ -13,7 +13,7 @@ import feedstill
 KILLED_AT = """
 import importlib, os, sys, feedstill
 module, _, step = sys.argv[2].partition(":")
-setattr(importlib.import_module(f"feedstill.index.{module}"), step, lambda *_, **__: os._exit(9))
+setattr(importlib.import_module(f"feedstill.index.building.{module}"), step, lambda *_, **__: os._exit(9))
 feedstill.Index(sys.argv[1])
 """
 

@@ -18,8 +18,8 @@ from feedstill import (
     sample,
     write_run,
 )
-from feedstill.index.analysis import get_analyzer
-from feedstill.index.lucene import _search_tools
+from feedstill.analysis.analyzer import get_analyzer
+from feedstill.index.lucene.searching import _search_tools
 from feedstill.index.manifest import LUCENE_FEEDS
 from feedstill.model.query_syntax import format_query
 from feedstill.model.system import Aggregation, Dependence, Scoring, System

@@ -1,8 +1,8 @@
 import pytest
 
 from feedstill import AnalyzerSettings
+from feedstill.analysis.analyzer import get_analyzer
 from feedstill.corpus.records import StoredEntry
-from feedstill.index.analysis import get_analyzer
 from feedstill.model.analyzer import ANSERINI
 from feedstill.retrieval.marks import find_marks
 from feedstill.retrieval.snippets import cut_snippets, show_entries

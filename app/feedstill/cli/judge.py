@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from feedstill.cli import options
 from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, say
-from feedstill.support.errors import FeedstillError
 
 if TYPE_CHECKING:
     from feedstill import Index

@@ -13,7 +13,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="RUN", help="the run whose documents are to be scored")
     run_files.add_options(parser)
     parser.add_argument(
-        "--hits", type=options.positive_integer, metavar="N", help="take only each topic's top N (default: all)"
+        "--hits",
+        type=options.positive_integer,
+        metavar="N",
+        help="take only each topic's top N (default: all)",
     )
 
 
@@ -22,6 +25,8 @@ def run(args: argparse.Namespace) -> None:
     system, searcher = run_files.system_of(args), feedstill.Searcher(args.index, args.wiki)
     if args.hits:
         given = feedstill.Run(given.name, {id: each.top(args.hits) for id, each in given.rankings.items()})
-    result = searcher.rerank(given, topics, system, args.fields, args.threads, indri=args.indri, progress=True)
+    result = searcher.rerank(
+        given, topics, system, args.fields, args.threads, indri=args.indri, progress=True
+    )
     run_files.write(result, args, searcher, system, reranked=args.run.name)
     notice(f"Reranked {len(result.rankings):,} topics with {system.name} into {args.output}.")

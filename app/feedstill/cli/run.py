@@ -18,7 +18,14 @@ def run(args: argparse.Namespace) -> None:
     topics = feedstill.read_topics(args.topics)
     system, searcher = run_files.system_of(args), feedstill.Searcher(args.index, args.wiki)
     result = searcher.run(
-        topics, system, args.hits, args.fields, args.threads, indri=args.indri, cluster=args.cluster, progress=True
+        topics,
+        system,
+        args.hits,
+        args.fields,
+        args.threads,
+        indri=args.indri,
+        cluster=args.cluster,
+        progress=True,
     )
     run_files.write(result, args, searcher, system)
     if empty := [topic for topic, ranking in result.rankings.items() if not ranking]:

@@ -17,7 +17,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--output", type=Path, required=True, metavar="FILE", help="the run; its settings go to FILE.json"
     )
     parser.add_argument(
-        "--system", metavar="S", help="a preset's name or a TOML file (default: default, or with --indri indri)"
+        "--system",
+        metavar="S",
+        help="a preset's name or a TOML file (default: default, or with --indri indri)",
     )
     parser.add_argument("--indri", action="store_true", help="every topic is in Indri's query language")
     options.add_wiki(parser)
@@ -34,7 +36,11 @@ def system_of(args: argparse.Namespace) -> feedstill.System:
 
 
 def write(
-    run: feedstill.Run, args: argparse.Namespace, searcher: feedstill.Searcher, system: feedstill.System, **more: str
+    run: feedstill.Run,
+    args: argparse.Namespace,
+    searcher: feedstill.Searcher,
+    system: feedstill.System,
+    **more: str,
 ) -> None:
     from importlib.metadata import version
 

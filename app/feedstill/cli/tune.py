@@ -40,8 +40,12 @@ def run(args: argparse.Namespace) -> None:
     from feedstill.experiments.tuning import tune
     from feedstill.support.files import replacing
 
-    grid = {key: [value for name, values in args.grid if name == key for value in values] for key, _ in args.grid}
-    tuning = tune(system=args.system, features=args.features, grid=grid, **results.grid_search_arguments(args))
+    grid = {
+        key: [value for name, values in args.grid if name == key for value in values] for key, _ in args.grid
+    }
+    tuning = tune(
+        system=args.system, features=args.features, grid=grid, **results.grid_search_arguments(args)
+    )
     if args.json:
         keys = ("weights", "settings", "untuned", "training", "cross_validated", "folds", "points")
         about = {"measure": tuning.evaluation.measures[0], "topics": len(tuning.evaluation.topics)}
@@ -66,5 +70,7 @@ def _setting(text: str) -> tuple[str, list[float]]:
     try:
         values = [float(each) for each in listed.rstrip(",").split(",")]
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a key and its numbers, as scoring.b=0.4,0.75 is") from None
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a key and its numbers, as scoring.b=0.4,0.75 is"
+        ) from None
     return key.strip(), [int(each) if each.is_integer() else each for each in values]

@@ -9,6 +9,6 @@ from .judging import make_pool as make_pool
 from .judging import read_judgments as read_judgments
 from .judging import record_judgment as record_judgment
 from .settings import Experiment as Experiment
+from .terrier import pyterrier_stage as pyterrier_stage
 from .tuning import Tuning as Tuning
 from .tuning import tune as tune
-from .terrier import pyterrier_stage as pyterrier_stage

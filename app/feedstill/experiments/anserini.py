@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import astuple, replace
 
-from feedstill.index.analysis import get_analyzer
-from feedstill.index.jvm import anserini_jar, java_program
+from feedstill.analysis.analyzer import get_analyzer
+from feedstill.java.jvm import anserini_jar, java_program
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.run import Ranking, Run, Topic
 from feedstill.support.errors import FeedstillError

@@ -128,7 +128,12 @@ def compare(
 
     runs = [run for run, _ in timed]
     evaluation = evaluate(
-        qrels, runs, experiment.measures, test=experiment.test, correction=experiment.correction, ignore_identical_ids=experiment.ignore_identical_ids
+        qrels,
+        runs,
+        experiment.measures,
+        test=experiment.test,
+        correction=experiment.correction,
+        ignore_identical_ids=experiment.ignore_identical_ids,
     )
     return Comparison(
         experiment,
@@ -142,8 +147,12 @@ def compare(
 
 
 def _read_inputs(experiment: Experiment, threads: int | None, progress: bool) -> None:
-    analyzer = experiment.analyzer and stored_analyzer(Path(experiment.index)).with_settings({"name": experiment.analyzer})
-    feedstill.build_index(experiment.inputs, experiment.index, analyzer=analyzer, threads=threads, progress=progress)
+    analyzer = experiment.analyzer and stored_analyzer(Path(experiment.index)).with_settings(
+        {"name": experiment.analyzer}
+    )
+    feedstill.build_index(
+        experiment.inputs, experiment.index, analyzer=analyzer, threads=threads, progress=progress
+    )
 
 
 def _run_files(experiment: Experiment, folder: PathArg) -> dict[int, Path]:

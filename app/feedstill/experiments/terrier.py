@@ -51,7 +51,9 @@ def _transform(given: pd.DataFrame, searcher: Searcher, system: System, hits: in
 
 def _frame(run: Run) -> pd.DataFrame:
     """Ranks count from 0. No scores are tied, since PyTerrier's evaluator would order ties by id."""
-    untied = {topic: Ranking(each.ids, strictly_decreasing(each.scores)) for topic, each in run.rankings.items()}
+    untied = {
+        topic: Ranking(each.ids, strictly_decreasing(each.scores)) for topic, each in run.rankings.items()
+    }
     frame = Run(run.name, untied).to_frame().rename(columns={"query_id": "_topic", "doc_id": "docno"})
     return frame.assign(rank=np.subtract(frame["rank"], 1))
 

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from feedstill.analysis.analyzer import GAP
 from feedstill.filtering.counting import Bags, Matrix, Vectors, divide_rows, with_values
 from feedstill.filtering.models import Model, best_found, steered
 from feedstill.filtering.profiles import Profile
 from feedstill.filtering.training import TrainingSet
-from feedstill.index.analysis import GAP
 from feedstill.support.arrays import Floats
 
 

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from feedstill.index.analysis import GAP, Tokens
+from feedstill.analysis.analyzer import GAP, Tokens
 from feedstill.support.arrays import Bools, Floats, Ints, ranges
 from feedstill.support.compiling import compiled
 

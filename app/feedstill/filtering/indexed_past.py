@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from feedstill.analysis.analyzer import GAP
 from feedstill.filtering.counting import Terms
 from feedstill.filtering.meaning import Meanings
 from feedstill.filtering.past import Past
 from feedstill.filtering.reading import document_of
 from feedstill.filtering.settings import Pairs
 from feedstill.filtering.topic import Document
-from feedstill.index.analysis import GAP
 from feedstill.index.catalog import TITLE
 from feedstill.index.reader import Index
 from feedstill.semantic.store import read_passages

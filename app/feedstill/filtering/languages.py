@@ -8,8 +8,8 @@ from importlib.resources import files
 
 import numpy as np
 
+from feedstill.analysis.analyzer import Analyzer
 from feedstill.filtering.counting import Bags, with_values
-from feedstill.index.analysis import Analyzer
 
 _LEAST_SHARE = 0.1
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
+from feedstill.analysis.analyzer import Analyzer, Tokens
+from feedstill.analysis.unstemming import spellings
 from feedstill.filtering.baselines import Cosine, Logistic
 from feedstill.filtering.calibration import Calibration, doubts_by_density, doubts_by_share, odds
 from feedstill.filtering.counting import Vectors, Weights
@@ -16,8 +18,6 @@ from feedstill.filtering.profiles import Profile, Weighting
 from feedstill.filtering.settings import ModelName, TrackerSettings
 from feedstill.filtering.topic import Document, TrackedTopic
 from feedstill.filtering.training import TrainingSet
-from feedstill.index.analysis import Analyzer, Tokens
-from feedstill.index.unstemming import spellings
 from feedstill.support.arrays import Bools, Floats, Ints
 
 _MODELS: Mapping[ModelName, Callable[[Past, Weighting, TrackerSettings], Model]] = {

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from feedstill.analysis.analyzer import GAP
 from feedstill.filtering.counting import Bags, Vectors, with_values
 from feedstill.filtering.past import SMOOTHING, Past
 from feedstill.filtering.profiles import Profile, Weighting
 from feedstill.filtering.settings import TrackerSettings
 from feedstill.filtering.training import TrainingSet
-from feedstill.index.analysis import GAP
 from feedstill.support.arrays import Floats, Ints
 
 _CONTEXT_WEIGHT = 7

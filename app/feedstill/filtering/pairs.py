@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from feedstill.analysis.analyzer import GAP
 from feedstill.filtering.counting import Terms
 from feedstill.filtering.settings import Pairs
-from feedstill.index.analysis import GAP
 from feedstill.support.arrays import Ints
 
 _LEAST_DICE = 0.1

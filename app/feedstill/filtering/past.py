@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from feedstill.analysis.analyzer import GAP, Tokens, get_analyzer
+from feedstill.analysis.unstemming import spellings
 from feedstill.filtering.counting import Bags, Matrix, Terms, pieces, with_values
 from feedstill.filtering.footers import Footer
 from feedstill.filtering.pairs import recurring_pairs, with_pairs
 from feedstill.filtering.settings import Pairs
 from feedstill.filtering.topic import Document
 from feedstill.formats.rows import one_column
-from feedstill.index.analysis import GAP, Tokens, get_analyzer
-from feedstill.index.unstemming import spellings
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.settings import checked
 from feedstill.retrieval.function_words import function_words

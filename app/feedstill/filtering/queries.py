@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
+from feedstill.analysis.analyzer import GAP
 from feedstill.filtering.counting import Matrix, Vectors, pieces
 from feedstill.filtering.past import Past
-from feedstill.index.analysis import GAP
 from feedstill.support.arrays import Floats, Ints
 
 _NEAR = 8

@@ -10,10 +10,10 @@ from feedstill.corpus.spill import Spill, write_spill
 from feedstill.formats.containers import STANDARD_INPUT, list_files
 from feedstill.formats.documents.columns import ColumnsArg, as_columns
 from feedstill.formats.documents.frames import Documents, paths_or_documents
-from feedstill.index.lucene_input import is_lucene_index, read_lucene_index
+from feedstill.index.building.writer import BuildReport, Writer, open_writer, with_settings
+from feedstill.index.lucene.reading import is_lucene_index, read_lucene_index
 from feedstill.index.manifest import read_feed_manifest
 from feedstill.index.storage import folder_name
-from feedstill.index.writer import BuildReport, Writer, open_writer, with_settings
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.feed import Entry, Fetch, Skipped
 from feedstill.support.errors import FeedstillError, PathArg

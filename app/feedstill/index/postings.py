@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy import uint64 as unsigned
 
-from feedstill.index.analysis import GAP
+from feedstill.analysis.analyzer import GAP
 from feedstill.index.array_files import Arrays, blocks, load_array, writing_array
 from feedstill.index.catalog import ENTRY, Catalog
 from feedstill.index.matching import COUNT_BITS, MOST_COUNT

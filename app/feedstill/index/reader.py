@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from feedstill.index.analysis import get_analyzer
+from feedstill.analysis.analyzer import get_analyzer
 from feedstill.index.array_files import load_array
 from feedstill.index.counting import TermCounter
-from feedstill.index.lucene import LuceneIndex
+from feedstill.index.lucene.searching import LuceneIndex
 from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, check_files, read_feed_manifest
 from feedstill.index.postings import Postings
 from feedstill.index.snapshot import Snapshot

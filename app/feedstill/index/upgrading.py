@@ -12,7 +12,7 @@ def upgraded_manifest(directory: Path) -> FeedManifest:
     manifest = read_feed_manifest(directory)
     if manifest.format_version == FORMAT_VERSION:
         return manifest
-    from feedstill.index.writer import open_writer
+    from feedstill.index.building.writer import open_writer
 
     try:
         # Several readers may come at once. The first does the work, and the others wait for it.

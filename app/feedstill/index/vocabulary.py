@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from feedstill.index.analysis import GAP
+from feedstill.analysis.analyzer import GAP
 from feedstill.index.array_files import Arrays, pack_strings
 from feedstill.support.arrays import Bools, Ints, ranges, starts_of
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from feedstill.analysis.phrases import TextBatch
 from feedstill.filtering.indexed_past import IndexedPast, latest
 from feedstill.filtering.learning import Learner, Lesson
 from feedstill.filtering.reading import document_of
 from feedstill.filtering.settings import TrackerSettings
 from feedstill.filtering.training import WordlessError
-from feedstill.index.phrases import TextBatch
 from feedstill.index.reader import Index
 from feedstill.live.interests import Interest
 from feedstill.live.subscribing.folders import feeds_in_folder

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
-from feedstill.index.analysis import Analyzer
+from feedstill.analysis.analyzer import Analyzer
 from feedstill.index.reader import Index
 from feedstill.index.vocabulary import WORDLIKE
 from feedstill.support.arrays import Bools

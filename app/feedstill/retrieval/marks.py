@@ -9,8 +9,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from feedstill.index.analysis import Analyzer
-from feedstill.index.words import is_plain, is_unspaced, word_spans
+from feedstill.analysis.analyzer import Analyzer
+from feedstill.analysis.words import is_plain, is_unspaced, word_spans
 
 type Mark = tuple[int, int, float]
 """A word's start, its end and its weight in the query."""

@@ -1,6 +1,6 @@
 """A query's operators, applied to an index."""
 
-from feedstill.index.phrases import TextBatch
+from feedstill.analysis.phrases import TextBatch
 from feedstill.index.reader import Index
 from feedstill.model.operators import ParsedQuery
 from feedstill.support.arrays import Bools, Ints

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from feedstill.index.analysis import Reading
+from feedstill.analysis.analyzer import Reading
 from feedstill.model.query import Combine, Leaf, Query, Weighted, leaves, terms_of
 from feedstill.model.system import System
 from feedstill.retrieval.scoring import bag_of_words

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from feedstill.analysis.analyzer import Analyzer
 from feedstill.corpus.records import StoredEntry
-from feedstill.index.analysis import Analyzer
 from feedstill.model.results import EntryHit
 from feedstill.retrieval.marks import Mark, find_marks, guess_marks
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from feedstill.analysis.unstemming import all_spellings
+from feedstill.analysis.words import is_unspaced
 from feedstill.index.catalog import ENTRY
 from feedstill.index.reader import Index
-from feedstill.index.unstemming import all_spellings
-from feedstill.index.words import is_unspaced
 from feedstill.model.operators import parse_operators
 from feedstill.retrieval.marks import likely_pieces
 from feedstill.retrieval.operators import indexed_texts

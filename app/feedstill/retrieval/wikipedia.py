@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from feedstill.index.analysis import Analyzer
+from feedstill.analysis.analyzer import Analyzer
 from feedstill.index.counting import Scope
-from feedstill.index.lucene import escape
+from feedstill.index.lucene.searching import escape
 from feedstill.index.reader import Index
 from feedstill.model.query import Words, phrase, trim
 from feedstill.model.system import Scoring, Wikipedia

@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 import xxhash
 
+from feedstill.analysis.analyzer import get_analyzer
 from feedstill.formats.mediawiki.dumps import Page, read_pages
-from feedstill.index.analysis import get_analyzer
-from feedstill.index.lucene_writing import join_indexes
+from feedstill.index.lucene.writing import join_indexes
 from feedstill.index.storage import Checksum, folder_name, has_index, own_folders, publish, tidy, writing
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.errors import DamagedIndexError, FeedstillError, InputError, PathArg

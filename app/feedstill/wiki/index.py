@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from feedstill.index.analysis import get_analyzer
+from feedstill.analysis.analyzer import get_analyzer
 from feedstill.index.array_files import load_array
-from feedstill.index.lucene import LuceneIndex
+from feedstill.index.lucene.searching import LuceneIndex
 from feedstill.index.storage import Manifest, damaged_files, read_manifest
 from feedstill.model.system import Scoring
 from feedstill.support.arrays import Ints

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from feedstill.analysis.analyzer import get_analyzer
 from feedstill.formats.mediawiki.dumps import Page
 from feedstill.formats.mediawiki.wikitext import parse_wikitext
-from feedstill.index.analysis import get_analyzer
 from feedstill.index.array_files import pack_strings
-from feedstill.index.lucene_documents import Detail, spell
-from feedstill.index.lucene_writing import write_index
+from feedstill.index.lucene.documents import Detail, spell
+from feedstill.index.lucene.writing import write_index
 from feedstill.index.postings import Stream
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.arrays import Ints

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from feedstill.index.analysis import GAP, Analyzer, Reading, Tokens
-from feedstill.index.words import is_pair
+from feedstill.analysis.analyzer import GAP, Analyzer, Reading, Tokens
+from feedstill.analysis.words import is_pair
 from feedstill.model.operators import ParsedQuery
 from feedstill.support.arrays import Bools, Ints
 from feedstill.support.compiling import compiled

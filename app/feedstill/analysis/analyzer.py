@@ -10,9 +10,9 @@ from itertools import count
 
 import numpy as np
 
-from feedstill.index.chunks import COMPOUNDS, UNICODE_WORDS, lay_out, number_chunks
-from feedstill.index.filters import Filters
-from feedstill.index.words import VERBATIM, Overlay, add_words, is_pair, is_plain
+from feedstill.analysis.chunks import COMPOUNDS, UNICODE_WORDS, lay_out, number_chunks
+from feedstill.analysis.filters import Filters
+from feedstill.analysis.words import VERBATIM, Overlay, add_words, is_pair, is_plain
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.query import Words
 from feedstill.support.arrays import Ints, starts_of

@@ -4,10 +4,10 @@ import sys
 from itertools import product
 from pathlib import Path
 
-from feedstill.index.filters import Filters
-from feedstill.index.lucene import LuceneIndex
-from feedstill.index.lucene_documents import Detail
-from feedstill.index.lucene_writing import join_indexes, prune_index, write_index
+from feedstill.analysis.filters import Filters
+from feedstill.index.lucene.documents import Detail
+from feedstill.index.lucene.searching import LuceneIndex
+from feedstill.index.lucene.writing import join_indexes, prune_index, write_index
 from feedstill.model.analyzer import ANSERINI, AnalyzerSettings
 from feedstill.model.system import Scoring
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy import uint64 as unsigned
 
-from feedstill.index.analysis import GAP
+from feedstill.analysis.analyzer import GAP
 from feedstill.index.array_files import blocks
 from feedstill.index.postings import Stream
 from feedstill.support.arrays import Ints, starts_of

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
+from feedstill.analysis.analyzer import GAP, Tokens, get_analyzer
 from feedstill.corpus.expiry import expire
 from feedstill.corpus.identity import digest
 from feedstill.corpus.merge import Change, merge
@@ -16,7 +17,6 @@ from feedstill.corpus.outdated import mark_outdated
 from feedstill.corpus.records import StoredFeed
 from feedstill.corpus.sampling import draw_sample
 from feedstill.corpus.spill import Piece, decode_fetch, read_pieces
-from feedstill.index.analysis import GAP, Tokens, get_analyzer
 from feedstill.index.array_files import pack_strings
 from feedstill.index.catalog import DESCRIPTION, ENTRY, TITLE, UNKNOWN_TIME, Catalog
 from feedstill.index.manifest import FeedManifest

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedstill import AnalyzerSettings, FeedstillError
-from feedstill.index.analysis import get_analyzer
-from feedstill.index.jvm import java_class
-from feedstill.index.words import add_words, is_plain
+from feedstill.analysis.analyzer import get_analyzer
+from feedstill.analysis.words import add_words, is_plain
+from feedstill.java.jvm import java_class
 from feedstill.model.analyzer import ANSERINI, named
 
 AWKWARD = [*"ab1 .,;:'\"_-#*@/\n’“”—…\u00a0€😀東京é\u0301\ufe0f\u20e3", "the", "running", "'s"]

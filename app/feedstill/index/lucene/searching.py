@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from feedstill.index.jvm import JavaObject, bridge, java_class, java_path
+from feedstill.java.jvm import JavaObject, bridge, java_class, java_path
 from feedstill.model.system import Scoring
 from feedstill.support.arrays import Ints
 from feedstill.support.errors import DamagedIndexError

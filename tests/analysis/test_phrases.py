@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedstill import AnalyzerSettings, Entry, Fetch
-from feedstill.index.analysis import get_analyzer
-from feedstill.index.phrases import TextBatch
+from feedstill.analysis.analyzer import get_analyzer
+from feedstill.analysis.phrases import TextBatch
 from feedstill.model.analyzer import ANSERINI
 from feedstill.model.operators import parse_operators
 

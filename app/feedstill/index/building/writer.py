@@ -14,11 +14,22 @@ from uuid import uuid4
 import numpy as np
 from msgspec.structs import fields, replace
 
+from feedstill.analysis.analyzer import get_analyzer
 from feedstill.corpus.spill import Piece, Spill, gather, plan_reading, read_files
 from feedstill.formats.documents.columns import NO_COLUMNS, Columns
-from feedstill.index.analysis import get_analyzer
 from feedstill.index.array_files import blocks
-from feedstill.index.assembly import assemble
+from feedstill.index.building.assembly import assemble
+from feedstill.index.building.parts import (
+    Changes,
+    PartSummary,
+    PartTask,
+    build_part,
+    expired,
+    fetched,
+    restored,
+)
+from feedstill.index.building.placing import place
+from feedstill.index.building.stamps import read_stamps, stamp, write_stamps
 from feedstill.index.catalog import UNKNOWN_TIME
 from feedstill.index.manifest import (
     FeedManifest,
@@ -29,11 +40,8 @@ from feedstill.index.manifest import (
     read_feed_manifest,
     read_or_recover_manifest,
 )
-from feedstill.index.parts import Changes, PartSummary, PartTask, build_part, expired, fetched, restored
-from feedstill.index.placing import place
 from feedstill.index.record import list_lines
 from feedstill.index.snapshot import Snapshot
-from feedstill.index.stamps import read_stamps, stamp, write_stamps
 from feedstill.index.storage import (
     FORMAT_VERSION,
     damaged_files,

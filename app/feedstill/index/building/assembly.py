@@ -11,10 +11,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from feedstill.index.array_files import blocks
+from feedstill.index.building.joining import join
 from feedstill.index.catalog import ENTRY, Catalog
-from feedstill.index.joining import join
-from feedstill.index.lucene_documents import Detail, spell
-from feedstill.index.lucene_writing import join_indexes, prune_index, write_index
+from feedstill.index.lucene.documents import Detail, spell
+from feedstill.index.lucene.writing import join_indexes, prune_index, write_index
 from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, SETTINGS, FeedManifest
 from feedstill.index.postings import Stream, invert
 from feedstill.index.snapshot import Snapshot

@@ -34,7 +34,7 @@ def _make(archive: Path, java: Path, jar: Path) -> None:
         older.unlink()
     with tempfile.TemporaryDirectory() as folder, replacing(archive) as scratch:
         classes = Path(folder, "classes")
-        rehearsal = [sys.executable, "-P", "-m", "feedstill.index.rehearsal", folder]
+        rehearsal = [sys.executable, "-P", "-m", "feedstill.index.lucene.rehearsal", folder]
         dump = [str(java), *_SHARED_OPTIONS, "-Xshare:dump", f"-XX:SharedClassListFile={classes}"]
         for command in (rehearsal, [*dump, f"-XX:SharedArchiveFile={scratch}", "-cp", str(jar)]):
             environment = os.environ | {CLASS_LIST: str(classes)}

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from numpy import uint64 as unsigned
 
-from feedstill.index.analysis import GAP
+from feedstill.analysis.analyzer import GAP
 from feedstill.index.array_files import blocks, load_array, pack_strings, unpack_strings, writing_array
+from feedstill.index.building.parts import ORIGINS
 from feedstill.index.catalog import Catalog
-from feedstill.index.parts import ORIGINS
 from feedstill.index.postings import BLOCK, MOST_FEEDS, MOST_POSITIONS, Stream, tally_terms
 from feedstill.index.record import RECORD, SAMPLE
 from feedstill.index.vocabulary import Vocabulary, join_vocabularies

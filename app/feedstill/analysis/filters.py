@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 from functools import cached_property
 
-from feedstill.index.jvm import JavaObject, bridge, java_class
+from feedstill.java.jvm import JavaObject, bridge, java_class
 from feedstill.model.analyzer import AnalyzerSettings, Stemmer
 from feedstill.support.errors import FeedstillError
 

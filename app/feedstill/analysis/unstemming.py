@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from feedstill.index.analysis import GAP, Analyzer
-from feedstill.index.chunks import COMPOUNDS, number_chunks
+from feedstill.analysis.analyzer import GAP, Analyzer
+from feedstill.analysis.chunks import COMPOUNDS, number_chunks
 
 _TRIMMINGS = re.compile(r"^[^\w.]+|(?:['’]s)?[‘’«»。，、]{0,3}$")
 

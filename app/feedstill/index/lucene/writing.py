@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from itertools import repeat
 from pathlib import Path
 
-from feedstill.index.jvm import JavaObject, bridge, java_class, java_path
-from feedstill.index.lucene import FIELD, open_directory
-from feedstill.index.lucene_documents import Detail
+from feedstill.index.lucene.documents import Detail
+from feedstill.index.lucene.searching import FIELD, open_directory
+from feedstill.java.jvm import JavaObject, bridge, java_class, java_path
 from feedstill.support.files import remove
 
 _BUFFER_MB = 96.0

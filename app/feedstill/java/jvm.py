@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from feedstill.index.class_archive import archive_options
+from feedstill.java.class_archive import archive_options
 from feedstill.support.errors import FeedstillError
 
 type JavaObject = Any

@@ -9,8 +9,8 @@ from pathlib import Path
 from feedstill.formats.documents.columns import Columns, Layouts, RowError
 from feedstill.formats.documents.json_documents import parse_document
 from feedstill.formats.markup import html_to_text, tidy
-from feedstill.index.jvm import bridge, java_class
-from feedstill.index.lucene import open_reader
+from feedstill.index.lucene.searching import open_reader
+from feedstill.java.jvm import bridge, java_class
 from feedstill.model.feed import Entry, Fetch
 from feedstill.support.errors import InputError
 

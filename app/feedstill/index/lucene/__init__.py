@@ -1,0 +1,1 @@
+"""Lucene's indexes: writing, searching, and reading other people's."""

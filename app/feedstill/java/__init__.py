@@ -1,0 +1,1 @@
+"""Starts Pyserini's JVM."""
