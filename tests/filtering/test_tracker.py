@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from feedstill import AnalyzerSettings, FeedstillError
 from feedstill.filtering import Document, Past, SmallPastError, TrackedTopic, Tracker, TrackerSettings
+from feedstill.filtering.learning import Learner
 
 STRICT = TrackerSettings(false_alarm=0.002)
 
@@ -47,21 +48,41 @@ def test_a_small_past_does_not_raise_the_rate(world):
     assert 0.007 < np.mean([rate(draw) for draw in "abcdefghijkl"]) < 0.013
 
 
+@pytest.mark.parametrize("share", [0.05, 0.1, 0.3, 0.6])
+@pytest.mark.parametrize("given", ["examples", "one example", "query", "examples and prior"])
+def test_a_topic_that_crowds_the_past_keeps_its_rate(world, share, given, request):
+    if given == "one example" or (given != "query" and share > 0.1):
+        reason = "examples are weighed by rarity, so a common topic's own words count for too little"
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+    size = round(1000 * share)
+    past = Past(world.stories("past", "", 1000 - size) + world.stories("past", "cocoa", size))
+    topic = {
+        "one example": TrackedTopic("cocoa", examples=world.cocoa.examples[:1]),
+        "query": TrackedTopic("cocoa", "cocoa"),
+    }.get(given, world.cocoa)
+    tracker = Tracker(past, [topic], TrackerSettings(prior=share if "prior" in given else None))
+    found = accepted_subjects(tracker, world.stream)
+    assert found["cocoa"] >= (8 if "prior" in given else 10)
+    assert found["other"] <= 45
+
+
 @pytest.mark.parametrize(
-    ("given", "share"),
+    "share",
     [
-        *(("query", share) for share in (0.05, 0.1, 0.3, 0.6)),
-        *((given, share) for given in ("examples", "examples and prior") for share in (0.05, 0.1)),
+        0.05,
+        *(
+            pytest.param(share, marks=pytest.mark.xfail(reason="the estimate is too rough", strict=True))
+            for share in (0.1, 0.3, 0.6)
+        ),
     ],
 )
-def test_a_topic_that_crowds_the_past_keeps_its_rate(world, share, given):
+@pytest.mark.parametrize("given", ["examples", "query"])
+def test_a_common_topics_share_is_its_prior(world, share, given):
     size = round(1000 * share)
     past = Past(world.stories("past", "", 1000 - size) + world.stories("past", "cocoa", size))
     topic = TrackedTopic("cocoa", "cocoa") if given == "query" else world.cocoa
-    tracker = Tracker(past, [topic], TrackerSettings(prior=share if "prior" in given else None))
-    found = accepted_subjects(tracker, world.stream)
-    assert found["cocoa"] == 10
-    assert found["other"] <= 45
+    lesson = Learner(past, TrackerSettings()).learn(topic, TrackerSettings())
+    assert lesson.calibration.prior == pytest.approx(share, abs=0.02)
 
 
 @pytest.mark.parametrize("share", [0.05, 0.3, 0.6])

@@ -23,6 +23,7 @@ _STEMMERS: dict[Stemmer, tuple[_Filter, ...]] = {
 _FOLDING = ("asciiFolding", "greekLowercase", "arabicNormalization", ("length", {"min": "1", "max": "255"}))
 # Unspaced scripts are indexed by pairs of characters, and the Latin words among them are mostly English.
 _READ_AS_ENGLISH = ("en", "ja", "ko", "th", "zh")
+_JOIN = "(Ljava/lang/CharSequence;Ljava/lang/Iterable;)Ljava/lang/String;"
 _NO_PLURALS = frozenset(["aids", "blues", "goods", "lens", "mars", "news", "odds", "series", "species"])
 _PLURALS = {
     re.compile(r"(.*(?:[ae]l|[eo]a))ves"): "f",
@@ -55,12 +56,15 @@ class Filters:
         with bridge("cannot analyse the text"):
             from jnius import cast
 
-            string = java_class("java.lang.String")
-            space = cast("java.lang.CharSequence", string(" "))
             for analyzer in self._analyzers:
                 terms = java_class("io.anserini.analysis.AnalyzerUtils").analyze(analyzer, text)
-                text = string.join(space, cast("java.lang.Iterable", terms))
+                joining = cast("java.lang.Iterable", terms)
+                text = java_class("java.lang.String").join(self._space, joining, signature=_JOIN)
             return text
+
+    @cached_property
+    def _space(self) -> JavaObject:
+        return java_class("java.lang.String")(" ")
 
     @cached_property
     def _separator(self) -> tuple[str, str]:
