@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="KEY=V1,V2,...",
-        help="values to try for a setting, such as scoring.mu=100,500,2500; `feedstill systems S` shows the keys",
+        help="values to try for a setting, such as scoring.mu=100,2500; `feedstill systems S` has the keys",
     )
     parser.add_argument("--output", type=Path, metavar="FILE", help="write the tuned system as TOML")
     options.add_json(parser)

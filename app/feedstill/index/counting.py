@@ -159,11 +159,12 @@ class TermCounter:
         """A row for each field and one for the end, with the position at which it starts in each member."""
 
         def find() -> Ints:
+            extents: Ints
             if scope.unit == "feed":
-                return self._catalog.extent_starts.take(
-                    self._catalog.field_extents.take(scope.members, axis=1)
-                )
-            return self._catalog.extent_starts.take(scope.members + np.array([[0], [0], [0], [1]]))
+                extents = self._catalog.field_extents.take(scope.members, axis=1)
+            else:
+                extents = scope.members + np.array([[0], [0], [0], [1]])
+            return self._catalog.extent_starts.take(extents)
 
         return scope.keep("bounds", find)
 

@@ -83,8 +83,8 @@ def _out_of_sight(module: str) -> Iterator[None]:
             if name == module and threading.get_ident() == thread:
                 raise ModuleNotFoundError(name)
 
-    sys.meta_path.insert(0, refusal := Refusal())  # type: ignore[arg-type]
+    sys.meta_path.insert(0, refusal := Refusal())
     try:
         yield
     finally:
-        sys.meta_path.remove(refusal)  # type: ignore[arg-type]
+        sys.meta_path.remove(refusal)

@@ -54,8 +54,9 @@ def assemble(
         plan(LUCENE_FEEDS, np.arange(len(origins.feeds)), origins.feeds),
         plan(LUCENE_ENTRIES, sampled, origins.extents[sampled]),
     ]
-    first, *others = [job for each in plans for job in each.jobs]
-    workers.run([first, partial(invert, folder), *others])
+    jobs = [job for each in plans for job in each.jobs]
+    jobs.insert(1, partial(invert, folder))
+    workers.run(jobs)
     workers.run(partial(join_indexes, folder / each.name, each.pieces) for each in plans)
 
     manifest = replace(
