@@ -31,7 +31,9 @@ from .index.reader import Index as Index
 from .model.analyzer import AnalyzerSettings as AnalyzerSettings
 from .model.feed import Entry as Entry
 from .model.feed import Fetch as Fetch
+from .model.results import EntryResults as EntryResults
 from .model.results import FeedRef as FeedRef
+from .model.results import FoundEntry as FoundEntry
 from .model.results import Hit as Hit
 from .model.results import Results as Results
 from .model.run import Qrels as Qrels
@@ -40,8 +42,6 @@ from .model.run import Run as Run
 from .model.run import Topic as Topic
 from .model.system import System as System
 from .retrieval.candidates import Candidates as Candidates
-from .retrieval.entry_search import EntryResults as EntryResults
-from .retrieval.entry_search import FoundEntry as FoundEntry
 from .retrieval.fusion import fuse_runs as fuse_runs
 from .retrieval.searcher import Searcher as Searcher
 from .retrieval.systems import load_system as load_system

@@ -33,6 +33,9 @@ def batch(texts, settings=None):
         ("+IT", ["IT budgets"], ["it is", "WE DID IT"]),
         ("+C# -C++", ["C# and C"], ["C", "C# and C++"]),
         ("+.NET", ["on .NET", "ASP.NET"], ["a net", "example.net"]),
+        ('"the spider man film"', ["the Spiderman film"], ["a Spiderman film", "the spider film"]),
+        ('"4 5"', ["4 5"], ["45"]),
+        ("+.NET8", [".NET 8", ".NET8"], [".NET 7", "net 8"]),
         ("+disney", ["Disney+ shows"], ["shows"]),
         ("python -snake", ["python", "nothing", ""], ["python snakes"]),
         ('tea -"earl grey"', ["grey earl"], ["Earl Grey tea"]),
@@ -86,3 +89,12 @@ def test_a_phrase_does_not_run_from_a_title_into_its_text(searcher_of):
 @pytest.mark.parametrize(("query", "text"), [("hawaii", "Hawaiʻi"), ("елка", "Ёлка")])
 def test_letters_that_people_leave_untyped(query, text):
     assert batch([text]).having_every_word(query).tolist() == [True]
+
+
+def test_a_phrase_does_not_run_from_one_category_into_the_next(searcher_of):
+    searcher = searcher_of(
+        Fetch("apart", (Entry("1", text="Dark", categories=("Green", "Tea"), authors=("Ann",)),)),
+        Fetch("together", (Entry("1", text="dark\ngreen", categories=("Green tea Ann",)),)),
+    )
+    for phrase in '"dark green"', '"green tea"', '"tea ann"':
+        assert searcher.rank(phrase).ids == ["together"]

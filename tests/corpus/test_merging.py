@@ -18,6 +18,7 @@ from feedstill.support.errors import InputError
 
 FAULTS = Path(__file__).parent.parent / "data/faults"
 A, B = "https://x.example/a", "https://x.example/b"
+STOCK = "See our site for the details"
 SHARED_GUID = [Entry("same", f"{A}{n}", "Title", "text", 5) for n in range(10)]
 
 CASES = {
@@ -115,6 +116,21 @@ CASES = {
     "two posts of one day with a stock text": (
         [[Entry(A, A, "T", "Read more", 1)], [Entry(B, B, "U", "Read more", 1)]],
         ["Read more"] * 2,
+    ),
+    **{
+        f"notices of one day with a stock text, linking to {links}": (
+            [[Entry("", link, title, STOCK, 1)] for link, title in zip(links, "TU", strict=True)],
+            [STOCK] * 2,
+        )
+        for links in [("", ""), (A, B), ("https://x.example/",) * 2]
+    },
+    "a stock text that an older item shows": (
+        [[Entry("", "", "S", STOCK, 1), Entry("", "", title, STOCK, 2)] for title in "TU"],
+        [STOCK] * 3,
+    ),
+    "a new title without guid or link": (
+        [[Entry("", "", "S", "x", 1), Entry("", "", title, "a b c d", 2)] for title in "TU"],
+        ["a b c d", "x"],
     ),
     "fragments that tell releases apart": (
         [[Entry("", f"{A}#{n}", f"v{n}", "x", n) for n in (last, last - 1)] for last in (2, 3)],

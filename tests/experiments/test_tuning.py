@@ -136,10 +136,13 @@ def test_a_grid_of_settings_equals_running_every_point(searcher, topics, name, g
     assert tuning.untuned == pytest.approx(measured(searcher, topics, name, "nDCG").mean())
 
 
-def test_a_setting_that_changes_nothing_is_left_as_it_is(searcher, topics):
-    assert tune(searcher, topics, sample.QRELS, "qld", grid={"scoring.k1": [2, 0.9]}).settings == {
-        "scoring.k1": 0.9
-    }
+def test_a_setting_that_changes_nothing_is_left_as_it_is(searcher, topics, cli, bench):
+    grid = {"scoring.k1": [2, 3], "scoring.mu": [1, 1e6]}
+    tuning = tune(searcher, topics, sample.QRELS, "qld", grid=grid)
+    assert (tuning.no_effect, list(tuning.settings)) == (("scoring.k1",), ["scoring.mu"])
+    assert tuning.system.scoring.k1 == load_system("qld").scoring.k1
+    printed = cli("tune", *bench, "--system=qld", "--grid", "scoring.k1=2,3").out
+    assert "scoring.k1 has no effect" in printed and "Best" not in printed
 
 
 def test_a_fusion_hands_a_setting_to_its_members(searcher, topics):

@@ -139,6 +139,12 @@ def test_cacm(data):
         ["3d printing", "4k monitors"],
         ["2024 election", "1984 novel"],
         ["covid-19 vaccines"],
+        ["2001: a space odyssey"],
+        ["7 wonders", "12 angry men", "2001 space odyssey"],
+        ["2001 space odyssey", "12 angry men", "chess"],
+        ["chess", "7 wonders", "12 angry men"],
+        ["300 spartans", "7 wonders"],
+        ["2024 election", "2024 olympics"],
         ["rtx3080 review", "rtx4090 price", "chess"],
     ],
 )
@@ -147,7 +153,8 @@ def test_a_word_with_a_digit_is_no_id(tmp_path, queries):
 
 
 @pytest.mark.parametrize(
-    "ids", [["q7", "q9"], ["MB01", "MB02"], ["2001", "2002"], ["1048585", "2"], ["a1", "a2"]]
+    "ids",
+    [["q7", "q9"], ["MB01", "MB02"], ["2001", "2002"], ["1048585", "2"], ["a1", "a2"], ["301", "350"], ["7"]],
 )
 def test_ids_before_a_space(tmp_path, ids):
     assert read(tmp_path, "".join(f"{id} tea\n" for id in ids)) == [Topic(id, "tea") for id in ids]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
-from feedstill import Entry, FeedstillError, Fetch, Index, Searcher, add_fetches, build_index
+from feedstill import Entry, FeedstillError, Fetch, Index, Searcher, add_fetches, build_index, live
 from feedstill.java.jvm import anserini_jar, java_program
 
 PASSAGES = [
@@ -87,3 +87,28 @@ def test_an_index_of_anserini(tmp_path, stored):
     build_index(tmp_path / "lucene", tmp_path / "index")
     first = ("birds", "p1", "Héron 🦩\ngrey heron") if stored == "-storeRaw" else ("p1", "p1", "grey heron")
     assert (held(tmp_path / "index")[0], len(held(tmp_path / "index"))) == (first, 3)
+
+
+def test_an_id_repeated_in_one_input_is_reported(tmp_path, cli):
+    rows = [
+        ("a", "", "heron"),
+        ("a", "", "egret"),
+        ("b", "f", "x"),
+        ("b", "f", "y"),
+        *[("c", "", "same")] * 2,
+    ]
+    frame = pd.DataFrame(rows, columns=["docno", "feed", "text"])
+    assert build_index(frame, tmp_path / "frame").repeated_ids == ("a", "b")
+    assert build_index(frame[:1], tmp_path / "frame").repeated_ids == ()
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    assert "last text is kept: a, b." in cli("index", tmp_path / "rows.csv", "--index", tmp_path / "csv").err
+
+
+def test_a_document_is_found_under_its_own_id(tmp_path):
+    build_index([*PASSAGES[:2], {"id": "alone", "contents": "heron"}], tmp_path)
+    searcher = Searcher(tmp_path)
+    results = searcher.entries("heron")
+    assert sorted(results.to_frame().id) == ["alone", "p1", "p2"]
+    assert "<td>p1</td>" in results._repr_html_()
+    assert searcher.search("night").hits[0].entries[0].id == "p2"
+    assert [each.text for each in live.find_examples(["p2"], tmp_path, pytest.fail)] == ["night heron"]

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from msgspec.structs import replace
+from tests.live.site import rss
 
 from feedstill import Entry, FeedstillError, Fetch, add_fetches, live
 from feedstill.live.delivery import channel
@@ -183,3 +184,22 @@ def test_without_the_extra_alerts_wait(publish, index, hook, monkeypatch):
     monkeypatch.setattr(channel, "find_spec", lambda name: None)
     (failed,) = live.deliver_alerts(index)
     assert (failed.waiting, "`delivery` extra" in failed.problem) == (1, True)
+
+
+def test_a_feed_is_shown_under_the_users_own_title(index, site, mailbox, cli):
+    address = site.add("/blog", rss("Tyres: on tyres", title="Their title"))
+    live.fetch_feeds(address, index)
+    live.add_watch("bread", index, query="sourdough")
+    live.add_destination("bread", mailbox.address, index)
+    site.add("/blog", rss("Tyres: on tyres", "Sourdough: on sourdough", title="Their title"))
+    live.fetch_feeds([], index)
+    live.run_watches(index)
+    live.rename_subscription(address, "My title", index)
+    live.deliver_alerts(index)
+    for (alert,) in live.list_alerts(index), live.preview_watch(index, "bread").alerts:
+        assert (alert.feed_title, alert.feeds) == ("My title", ("My title",))
+    assert "My title" in str(mailbox.messages[0])
+    for command in "search", "entries":
+        assert "My title" in cli(command, "sourdough", "--index", index).out
+    live.rename_subscription(address, "", index)
+    assert live.list_alerts(index)[0].feed_title == "Their title"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
+from tests.feeds import feed
 
 from feedstill import AnalyzerSettings, Entry, Searcher, add_fetches, build_index, index_info, live, sample
 from feedstill.formats.sources import read_fetches
@@ -99,3 +100,25 @@ def test_a_watch_agrees_with_search(tmp_path):
     for alert in live.run_watches(tmp_path):
         alerted[list(FIRST_FEEDS)[int(alert.watch)]].add(alert.feed_title)
     assert alerted == {query: {feed} for query, feed in FIRST_FEEDS.items()}
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [("spider man", "Spiderman"), ("PS 5", "PS5"), (".NET8", ".NET 8"), (".NET 8", ".NET8")],
+)
+def test_a_space_more_or_less(searcher_of, query, text):
+    searcher = searcher_of(feed("it", f"All about {text} today"), feed("other", "All about tea today"))
+    (hit,) = searcher.search(query).hits
+    assert (hit.id, hit.on_topic_count, bool(hit.entries[0].highlights)) == ("it", 1, True)
+    for results in searcher.entries(query), searcher.entries(query, newest=True):
+        assert [hit.feed_id for hit in results.hits] == ["it"]
+
+
+@pytest.mark.parametrize(
+    ("query", "notice"),
+    [("-tea", "only says what to leave out"), ("tea -milk", "No entry fits"), ("+tea +rye", "No entry fits")],
+)
+def test_operators_that_leave_nothing_are_named(searcher_of, query, notice):
+    searcher = searcher_of(feed("a", "tea with milk"), feed("b", "rye bread"))
+    for results in searcher.search(query), searcher.entries(query):
+        assert not results.hits and notice in results.notice

@@ -1,6 +1,9 @@
+import pytest
 from lxml import etree, html
 from tests.live.site import rss
 from tests.web.client import texts, wait_until
+
+from feedstill import InputError, live
 
 
 def opml(site):
@@ -94,3 +97,24 @@ def test_retention_is_off_until_it_is_set(serve, tmp_path):
     assert texts(client.press(page, "Delete older entries", keep_days="-1"), "problem")
     client.press(page, "Keep entries for good")
     assert client.get("/api/settings").json() == settings | {"shortest_minutes": 30}
+
+
+def test_pages_follow_the_users_own_title(serve, site, tmp_path):
+    address = site.add("/tea", rss("Oolong: steeping tea", title="Theirs"))
+    live.fetch_feeds(address, tmp_path)
+    client = serve(tmp_path)
+    for title in "First", "Second":
+        feed = live.rename_subscription(address, title, tmp_path)
+        for path in "/", "/entries", "/api/search", "/api/entries", "/feed", "/similar":
+            shown = client.get(path, params={"q": "tea", "id": feed.id, "feed": feed.id}).text
+            assert title in shown and "Theirs" not in shown, path
+
+
+@pytest.mark.parametrize(
+    "typed", ["not a url", "tea", "", "https://not a url", "me@example.org", "./feeds.opml", "http://a..b/"]
+)
+def test_what_is_no_address_is_refused(client, shared_index, typed):
+    with pytest.raises(InputError, match="not a web address"):
+        live.subscribe(typed, shared_index)
+    assert client.post("/api/subscriptions", json={"address": typed}).status_code == 400
+    assert live.list_subscriptions(shared_index) == []

@@ -6,13 +6,13 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 
 from feedstill.analysis.chunks import COMPOUNDS, UNICODE_WORDS, lay_out, number_chunks
 from feedstill.analysis.filters import Filters
-from feedstill.analysis.words import VERBATIM, Overlay, add_words, is_pair, is_plain
+from feedstill.analysis.words import VERBATIM, Overlay, add_words, is_pair, is_plain, is_unspaced
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.query import Words
 from feedstill.support.arrays import Ints, starts_of
@@ -72,6 +72,12 @@ class Reading:
     """
     joined: tuple[Overlay, ...]
     """For each compound, its first and last position and its term as one word."""
+    closed: tuple[Overlay, ...] = ()
+    """The same for each two neighbours, which a text may have without the space: `spider man`, `PS 5`."""
+
+    @property
+    def compounds(self) -> tuple[Overlay, ...]:
+        return self.joined + self.closed
 
 
 @dataclass(frozen=True)
@@ -118,7 +124,8 @@ class Analyzer:
                 words[first] = term
             elif is_pair(words[first] or "") and not is_pair(words[first + 1] or ""):
                 words[first + 1] = None
-        return Reading(tuple(words), tuple(stopwords), tuple(joined))
+        closed = _closed_up(words, joined) if self.settings.name == "default" else ()
+        return Reading(tuple(words), tuple(stopwords), tuple(joined), closed)
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         if self.settings.letters_only:
@@ -193,6 +200,17 @@ class Analyzer:
                 if words[at].isupper() and _IS_ACRONYM(words[at]):
                     result.overlays.append((at, at, self.prepare(words[at].lower())))
         return result
+
+
+def _closed_up(words: Sequence[str | None], joined: Sequence[Overlay]) -> tuple[Overlay, ...]:
+    """The first of two is no number, since `4 5` is not `45`."""
+    taken = {at for first, last, _ in joined for at in range(first, last + 1)}
+    return tuple(
+        (at, at + 1, first + second)
+        for at, (first, second) in enumerate(pairwise(words))
+        if first and second and first.isalpha() and second.isalnum() and not is_unspaced(first)
+        if taken.isdisjoint((at, at + 1))
+    )
 
 
 @cache

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from feedstill.model.feed import BOUNDARY
 from feedstill.support.arrays import Bools, Ints
 from feedstill.support.compiling import compiled
 
@@ -25,7 +26,7 @@ def _byte_kinds(signs: dict[bytes, int]) -> Ints:
 
 UNICODE_WORDS = _byte_kinds({b"_": _LETTER, b".,;:'\"": _JOINER, b"#*": _KEYCAP})
 """For Lucene's tokenizers. Unicode's rules (UAX 29) let some signs stand in a word: "don't", "3.14"."""
-COMPOUNDS = _byte_kinds({b"-_.,'`&": _GLUE, b"#+": _SUFFIX, b"/": _SLASH})
+COMPOUNDS = _byte_kinds({b"-_.,'`&": _GLUE, b"#+": _SUFFIX, b"/": _SLASH, BOUNDARY.encode(): _LETTER})
 """Keeps "Wi-Fi", "C++", ".NET" and "AC/DC" whole."""
 
 

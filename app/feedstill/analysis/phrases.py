@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -60,12 +60,12 @@ class TextBatch:
         passes = np.full(len(self.starts) - 1, any(reading.words))
         for word in _whole_words(reading):
             if passes.any():
-                passes &= self._having(reading, word)
+                passes &= self._having(reading, word) | self._having_closed(reading, word)
         return passes
 
     def having_any_word(self, text: str) -> Bools:
         reading = self.analyzer.read(text)
-        has = np.zeros(len(self.starts) - 1, np.bool_)
+        has = self._having_closed(reading, range(len(reading.words)))
         for word in _whole_words(reading):
             # A long run without spaces is a sentence, and any pair in it may be a word.
             is_sentence = len(word) > _LONGEST_UNSPACED_WORD and is_pair(reading.words[word.start] or "")
@@ -74,7 +74,8 @@ class TextBatch:
         return has
 
     def occurrences(self, phrase: str) -> int:
-        reading = self.analyzer.read(phrase)
+        """As it is spaced."""
+        reading = replace(self.analyzer.read(phrase), closed=())
         return len(self._matches(reading, range(len(reading.words)))) if reading.words else 0
 
     def _positions(self, term: str) -> Ints:
@@ -83,6 +84,14 @@ class TextBatch:
     def _having(self, reading: Reading, span: range) -> Bools:
         has = np.zeros(len(self.starts) - 1, np.bool_)
         has[self._matches(reading, span)] = True
+        return has
+
+    def _having_closed(self, reading: Reading, span: range) -> Bools:
+        """The texts in which one of these positions is part of a longer word, as `man` is of `Spiderman`."""
+        has = np.zeros(len(self.starts) - 1, np.bool_)
+        for first, last, term in reading.closed:
+            if first in span or last in span:
+                has[_texts_of(self._positions(term), self.starts)] = True
         return has
 
     def _matches(self, reading: Reading, span: range) -> Ints:
@@ -96,7 +105,7 @@ class TextBatch:
         # In a phrase `IT` is any `it`: its neighbours tell enough.
         stopwords = {at: -code for at in span if (code := reading.stopwords[at])}
         terms = [(at, at, word) for at in span if (word := reading.words[at]) and at not in stopwords]
-        compounds = [compound for compound in reading.joined if compound[0] in span]
+        compounds = [each for each in reading.compounds if each[0] in span and each[1] in span]
 
         lead = terms[0][0] if terms else span.start
         if terms:

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 
+from feedstill.model.feed import BOUNDARY
+
 type Overlay = tuple[int, int, str]
 """A further word, with the first and last of the positions that it lies over."""
 
@@ -75,6 +77,9 @@ _unicode = cache(_Unicode)
 
 def add_words(chunk: str, words: list[str], overlays: list[Overlay]) -> None:
     """Appends one word for each of the chunk's positions, and the overlays."""
+    if chunk == BOUNDARY:
+        words.append(VERBATIM)  # An empty term, as a stopword has.
+        return
     chunk = chunk.replace("`", "'") if chunk.isascii() else _plain(chunk)
     pattern = _ASCII_WORD if chunk.isascii() else _unicode().word
     parts: list[str] = []
@@ -90,6 +95,10 @@ def add_words(chunk: str, words: list[str], overlays: list[Overlay]) -> None:
             overlays += [(at, at, VERBATIM + each) for at, each in enumerate(characters[:-1], here)]
         elif emoji:
             words.append(VERBATIM + emoji)
+        elif dot and (numbered := _NUMBERED(bare)):  # .NET8
+            words += [f"{VERBATIM}.{numbered[1].lower()}", numbered[2]]
+            overlays.append((here, here, numbered[1]))
+            bare = ""
         elif dot or firm or signs:
             words.append(VERBATIM + (firm or dot + bare + signs).lower())
             # Disney+ is still about Disney, but C# is not about C.

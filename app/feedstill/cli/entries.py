@@ -49,6 +49,7 @@ def run(args: argparse.Namespace) -> None:
         feeds=feeds,
         newest=args.newest,
     )
+    results = live.with_own_titles(results, args.index)
     if results.notice:
         notice(results.notice)
     if args.json:

@@ -119,6 +119,9 @@ def _build(args: argparse.Namespace) -> None:
 def _summarise_reading(report: feedstill.BuildReport) -> None:
     for skipped in report.skipped:
         notice(str(skipped))
+    if ids := report.repeated_ids:
+        named = ", ".join(ids[:5]) + f" and {len(ids) - 5:,} more" * (len(ids) > 5)
+        notice(f"These ids are repeated with different texts, and only the last text is kept: {named}.")
     unchanged = f" ({report.unchanged_files:,} more unchanged)" if report.unchanged_files else ""
     notice(
         f"Read {report.files:,} files{unchanged}: {report.fetches:,} fetches with "

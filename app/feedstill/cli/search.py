@@ -5,6 +5,7 @@ import textwrap
 from pathlib import Path
 
 import feedstill
+from feedstill import live
 from feedstill.cli import options
 from feedstill.cli.outputs import Files
 from feedstill.cli.terminal import notice, print_json, printable, say
@@ -49,6 +50,7 @@ def run(args: argparse.Namespace) -> None:
         results = searcher.search(query, system, args.hits, without=args.without)
         if args.explain and results.hits:
             expanded = searcher.explain(query, system, without=args.without)
+    results = live.with_own_titles(results, args.index)
     if results.notice:
         notice(results.notice)
     if args.opml:

@@ -47,7 +47,16 @@ def run(args: argparse.Namespace) -> None:
         system=args.system, features=args.features, grid=grid, **results.grid_search_arguments(args)
     )
     if args.json:
-        keys = ("weights", "settings", "untuned", "training", "cross_validated", "folds", "points")
+        keys = (
+            "weights",
+            "settings",
+            "no_effect",
+            "untuned",
+            "training",
+            "cross_validated",
+            "folds",
+            "points",
+        )
         about = {"measure": tuning.evaluation.measures[0], "topics": len(tuning.evaluation.topics)}
         print_json(about | {key: getattr(tuning, key) for key in keys})
     else:

@@ -17,6 +17,7 @@ from feedstill.model.feed import Entry, Fetch
 
 _ORIGIN = re.compile(r"(?:https?:)?//[^/?#]*(?=/.)|https?://(?:www\.)?", re.IGNORECASE)
 _SCHEME = re.compile(r"https?://(?:www\.)?", re.IGNORECASE)
+_IS_HOME_PAGE = re.compile(r"[^/?#]*\.[^/?#]*/?").fullmatch
 # Bounds the search among entries that look alike, so that thousands of them cost no more than others.
 _LOOKALIKES = 50
 
@@ -38,6 +39,8 @@ class Marks(Struct, gc=False):
     """Its guid is more than its link again, so a different one is the publisher's word for a new item."""
     is_alone: bool = False
     """It is its fetch's only item, so nothing shows which of its values the next will share."""
+    may_be_stock: bool = False
+    """Its text may be what the feed says of every item: others have it too, or nothing shows otherwise."""
     is_stamped: bool = False
     """All items of its fetch have this date, which may just be the time of the download."""
 
@@ -61,6 +64,17 @@ def combine(*digests: int) -> int:
     return xxh3_64_intdigest(b"%x " * len(digests) % digests)
 
 
+def document_key(feed_id: str, doc_id: str) -> int:
+    """A document's id as an entry. Without its feed's digest, it tells which feeds hold the document."""
+    return digest(feed_id) ^ combine(digest(doc_id))
+
+
+def shown_id(entry: StoredEntry) -> str:
+    """A document's own id, and for a feed's entry ours."""
+    is_document = entry.guid == entry.feed_id or int(entry.id, 16) == document_key(entry.feed_id, entry.guid)
+    return entry.guid if is_document else entry.id
+
+
 def address_of(entry: Entry) -> tuple[str, str]:
     """Its guid and link. Blogs move to https, and between absolute and relative guids, and stay the same."""
     guid, link = entry.guid.strip(), "" if entry.link == entry.enclosure else entry.link.strip()
@@ -78,6 +92,8 @@ def essence_of(entry: Entry) -> Hashable:
 
 def marks_of(entry: Entry, position: int = 0) -> Marks:
     guid, link = address_of(entry)
+    if not guid and _IS_HOME_PAGE(link):
+        link = ""  # Any item may point there.
     path = entry.enclosure and _ORIGIN.sub("", _path(entry.enclosure), count=1)
     has_own_guid = bool(guid) and entry.guid != entry.link
     return Marks(
@@ -148,6 +164,11 @@ def _is_corrected(old: Marks, new: Marks) -> bool:
     return _is_renamed(old, new) and _say_much_the_same(old, new)
 
 
+def _is_retitled(old: Marks, new: Marks) -> bool:
+    """Two posts of one day may have one text, such as "Read more"."""
+    return _is_renamed(old, new) and new.text.count(" ") > 2 and not new.may_be_stock
+
+
 RULES = (
     # The same address.
     Rule(lambda m: (m.guid or m.link) and (m.guid, m.link), _is_edit),
@@ -163,7 +184,7 @@ RULES = (
     ),
     Rule(lambda m: m.date and m.title and (m.title, m.date, _path(m.link)), _is_renamed),
     Rule(lambda m: m.date and m.title and (m.title, m.date), _is_corrected),
-    Rule(lambda m: m.date and m.text.count(" ") > 2 and (m.text, m.date), _is_renamed),  # Not "Read more".
+    Rule(lambda m: m.date and m.text and (m.text, m.date), _is_retitled),
     Rule(lambda m: (m.title or m.text) and (m.title, m.text), _is_renamed),
 )
 
@@ -242,7 +263,9 @@ def _apply(rule: Rule, known: dict[int, Marks], items: list[Marks], found: list[
 def _marks_in_fetch(items: Sequence[Entry]) -> list[Marks]:
     found = [marks_of(item, position) for position, item in enumerate(items)]
     has_one_date = len({marks.date for marks in found}) == 1
+    texts = Counter(marks.text for marks in found)
     for marks in found:
+        marks.may_be_stock = texts[marks.text] > 1 or (len(found) == 1 and not marks.guid)
         marks.is_alone, marks.is_stamped = len(found) == 1, has_one_date and len(found) > 1
     return found
 

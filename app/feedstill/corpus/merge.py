@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from msgspec.structs import astuple, replace
 
 from feedstill.corpus.expiry import have_expired
-from feedstill.corpus.identity import Register, address_of, combine, digest, distinct, essence_of
+from feedstill.corpus.identity import (
+    Register,
+    address_of,
+    combine,
+    digest,
+    distinct,
+    document_key,
+    essence_of,
+)
 from feedstill.corpus.outdated import LAST_RESORTS, may_be_misdated, were_left_out
 from feedstill.corpus.records import StoredEntry, StoredFeed, entry_order
 from feedstill.model.feed import Entry, Fetch
@@ -22,6 +30,8 @@ class Change:
     edited_entries: int
     is_gone: bool = False
     """It was only a name for its documents, and they have all moved to other feeds."""
+    repeated_ids: tuple[str, ...] = ()
+    """Of the documents that came several times, and differed."""
 
 
 def merge(stored: StoredFeed | None, fetches: Sequence[Fetch], revision: int) -> Change | None:
@@ -35,11 +45,6 @@ def merge(stored: StoredFeed | None, fetches: Sequence[Fetch], revision: int) ->
     return merging.change(keep_files=len(feeds) < len(fetches))
 
 
-def document_key(feed_id: str, doc_id: str) -> int:
-    """A document's id as an entry. Without its feed's digest, it tells which feeds hold the document."""
-    return digest(feed_id) ^ combine(digest(doc_id))
-
-
 class _Merging:
     def __init__(self, stored: StoredFeed | None, feed_id: str, revision: int) -> None:
         self._stored, self._revision = stored, revision
@@ -48,7 +53,7 @@ class _Merging:
         self._ids = {entry.id for entry in self._feed.entries}
         self._expired = frozenset(self._feed.expired)
         self._withdrawn: set[str] = set()
-        self._superseded = 0
+        self._superseded: list[str] = []
 
     def time_of(self, fetch: Fetch) -> int | None:
         time = fetch.fetched
@@ -100,7 +105,7 @@ class _Merging:
         items = [item for fetch in fetches for item in fetch.entries]
         latest = {item.guid: item for item in items}
         if len(latest) < len(items):
-            self._superseded = sum(item.contents != latest[item.guid].contents for item in items)
+            self._superseded = [item.guid for item in items if item.contents != latest[item.guid].contents]
         for item in latest.values():
             time = item.updated or item.published
             if (number := numbers.get(item.guid)) is not None:
@@ -131,8 +136,9 @@ class _Merging:
         return Change(
             replace(feed, revision=self._revision, entries=tuple(sorted(entries, key=entry_order))),
             new,
-            self._superseded + sum(old.contents != entry.contents for old, entry in edits),
+            len(self._superseded) + sum(old.contents != entry.contents for old, entry in edits),
             is_gone=bool(self._withdrawn) and not (entries or feed.title or feed.url),
+            repeated_ids=tuple(dict.fromkeys(self._superseded)),
         )
 
     def _is_reread(self, fetch: Fetch) -> bool:

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from feedstill.model.feed import Entry, lines
+from feedstill.model.feed import Entry, apart
 
 
 class StoredEntry(Entry, frozen=True, gc=False, omit_defaults=True, kw_only=True):
@@ -44,7 +44,7 @@ class StoredFeed(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def texts(self) -> list[str]:
         """What is searched: its title, what else it says of itself, and each entry."""
-        about = lines(self.description, *self.categories, *self.authors)
+        about = apart(self.description, *self.categories, *self.authors)
         return [self.title, about, *[entry.contents for entry in self.entries]]
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+import feedstill
 from feedstill.experiments.evaluation import Evaluation
 from feedstill.experiments.measures import MeasureArg
 from feedstill.experiments.search import Problem, Search, finds_feeds, is_peer_weight
@@ -12,12 +12,8 @@ from feedstill.experiments.trial import Trial
 from feedstill.formats.experiments.qrels import QrelsArg
 from feedstill.formats.experiments.topics import TopicsArg
 from feedstill.model.system import System
+from feedstill.support import lazy_pandas as pd
 from feedstill.support.errors import FeedstillError, PathArg
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from feedstill import Searcher
 
 _DEPENDENCE = "the dependence model"
 _LABELS = {"wiki": "Wikipedia", "rm": "RM"}
@@ -45,8 +41,6 @@ class Ablation:
         return records
 
     def to_frame(self) -> pd.DataFrame:
-        import pandas as pd
-
         return pd.DataFrame(self.records()).set_index("features")
 
     def _repr_html_(self) -> str:
@@ -70,7 +64,7 @@ class Ablation:
 
 
 def ablate(
-    searcher: Searcher,
+    searcher: feedstill.Searcher,
     topics: TopicsArg,
     qrels: QrelsArg,
     system: System | PathArg = "cmu-feed",

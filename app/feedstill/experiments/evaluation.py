@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -20,11 +20,9 @@ from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column_each
 from feedstill.model.run import Qrels, Ranking, Run
 from feedstill.model.settings import Count, checked
+from feedstill.support import lazy_pandas as pd
 from feedstill.support.arrays import Bools, Floats, starts_of
 from feedstill.support.errors import FeedstillError, InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -88,21 +86,15 @@ class Evaluation:
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each run and one column for each measure."""
-        import pandas as pd
-
         return pd.DataFrame.from_dict(self.means, orient="index").rename_axis("run")
 
     def per_topic_frame(self) -> pd.DataFrame:
         """One row for each run and topic, and one column for each measure."""
-        import pandas as pd
-
         index = pd.MultiIndex.from_product([self.runs, self.topics], names=["run", "topic"])
         return pd.DataFrame(np.hstack(list(self.values)).T, index, list(self.measures))
 
     def significance_frame(self) -> pd.DataFrame:
         """One row for each measure of each run but the first, with the fields of its Contrast."""
-        import pandas as pd
-
         return pd.DataFrame(
             {"run": run, "measure": measure, **vars(contrast)}
             for run, contrasts in self.contrasts.items()

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+import feedstill
 from feedstill.formats.experiments.qrels import read_qrels, write_qrels
 from feedstill.formats.experiments.runs import read_run
 from feedstill.formats.experiments.topic_ids import match_topics
@@ -15,12 +15,9 @@ from feedstill.model.run import Qrels, Ranking, Run, Topic
 from feedstill.model.system import System
 from feedstill.support.errors import InputError, PathArg
 
-if TYPE_CHECKING:
-    from feedstill import Searcher
-
 
 def make_pool(
-    searcher: Searcher,
+    searcher: feedstill.Searcher,
     topics: TopicsArg,
     depth: int = 50,
     system: str | System = "qld",

@@ -58,6 +58,15 @@ class Search:
     def validated(self, outcome: Outcome) -> Floats:
         return np.array([self._values[point][topic] for topic, point in enumerate(outcome.held_out)])
 
+    def differ(self, systems: Collection[int]) -> bool:
+        """Whether these systems start from other weights, or measured differently under the same ones."""
+        first: dict[tuple[float, ...], Floats] = {}
+        return len({self.start(system).weights for system in systems}) > 1 or any(
+            not np.array_equal(first.setdefault(point.weights, values), values)
+            for point, values in self._values.items()
+            if point.system in systems
+        )
+
     def solve(self, problems: Sequence[Problem]) -> list[Outcome]:
         # Each fold chooses without its own topics, and the last choice is made on all of them.
         hidden = [*self.folds, []]

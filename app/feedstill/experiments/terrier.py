@@ -1,23 +1,22 @@
 """A searcher as a stage of a PyTerrier pipeline. Only those who ask for one need PyTerrier."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+import feedstill
 from feedstill.formats.experiments.objects import cell_text
 from feedstill.formats.experiments.runs import strictly_decreasing
 from feedstill.formats.rows import one_column
 from feedstill.model.run import Ranking, Run
 from feedstill.model.system import System
+from feedstill.support import lazy_pandas as pd
 from feedstill.support.errors import FeedstillError, PathArg
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-    from feedstill import Searcher
-
-
-def pyterrier_stage(searcher: Searcher, system: System | PathArg = "default", hits: int = 1000) -> Any:
+def pyterrier_stage(
+    searcher: feedstill.Searcher, system: System | PathArg = "default", hits: int = 1000
+) -> Any:
     """A `pyterrier.Transformer`. Given queries it finds `hits` for each; given results it reranks them."""
     try:
         import pyterrier as pt
@@ -38,7 +37,7 @@ def pyterrier_stage(searcher: Searcher, system: System | PathArg = "default", hi
     return Stage()
 
 
-def _transform(given: pd.DataFrame, searcher: Searcher, system: System, hits: int) -> pd.DataFrame:
+def _transform(given: pd.DataFrame, searcher: feedstill.Searcher, system: System, hits: int) -> pd.DataFrame:
     topics = given[["qid", "query"]].drop_duplicates("qid")
     rows = given.drop(columns=["score", "rank"], errors="ignore").assign(_topic=given["qid"].map(cell_text))
     if "docno" not in given:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+import feedstill
 from feedstill.experiments.evaluation import Evaluation, judged_topics, load_qrels
 from feedstill.experiments.measures import Measure, MeasureArg, parse_one_measure
 from feedstill.experiments.measuring import measure_scores
@@ -21,16 +21,13 @@ from feedstill.support.errors import FeedstillError
 from feedstill.support.progress import show_progress
 from feedstill.support.workers import core_count
 
-if TYPE_CHECKING:
-    from feedstill import Searcher
-
 # Rows of weights scored at a time, which bounds the memory of a fine grid.
 _BATCH = 32
 
 
 @dataclass(frozen=True)
 class Trial:
-    searcher: Searcher
+    searcher: feedstill.Searcher
     topics: dict[str, Topic]
     """Those that have judgments, under the qrels' ids and in their order."""
     qrels: Qrels
@@ -44,7 +41,7 @@ class Trial:
     @classmethod
     def of(
         cls,
-        searcher: Searcher,
+        searcher: feedstill.Searcher,
         topics: TopicsArg,
         qrels: QrelsArg,
         measure: MeasureArg,

@@ -1,10 +1,11 @@
 """The best weights or settings for a system, with the cross-validated figure that says what to expect."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
+import feedstill
 from feedstill.experiments.evaluation import Evaluation
 from feedstill.experiments.grid import settings_grid, with_settings
 from feedstill.experiments.measures import MeasureArg
@@ -18,9 +19,6 @@ from feedstill.model.run import Ranking, Run
 from feedstill.model.system import System
 from feedstill.support.errors import FeedstillError, PathArg
 
-if TYPE_CHECKING:
-    from feedstill import Searcher
-
 
 @dataclass(frozen=True)
 class Tuning:
@@ -28,6 +26,8 @@ class Tuning:
     """With the weights and settings that are best on all the topics."""
     weights: dict[str, float]
     settings: dict[str, object]
+    no_effect: tuple[str, ...]
+    """The grid's settings that changed no topic's measure. They are left out of `settings`."""
     untuned: float
     training: float
     """On the topics that chose them, and so too high."""
@@ -61,13 +61,15 @@ class Tuning:
             f"Topics won against untuned: {contrast.wins}, lost: {contrast.losses} "
             f"(p = {contrast.p:.2g}, {self.evaluation.method})."
         )
+        for key in self.no_effect:
+            caption += f"\n{key} has no effect: every value gives each topic the same {measure}."
         return ResultTable(
             ["", measure], [[Cell(name), Cell(f"{each:.4f}")] for name, each in figures.items()], caption
         )
 
 
 def tune(
-    searcher: Searcher,
+    searcher: feedstill.Searcher,
     topics: TopicsArg,
     qrels: QrelsArg,
     system: System | PathArg = "default",
@@ -99,11 +101,17 @@ def tune(
     (outcome,) = search.solve([Problem([search.start(place) for place in range(len(choices))], searched)])
     untuned = search.values(search.start(len(choices)))
     validated = search.validated(outcome)
-    best = search.system(outcome.best).with_settings({"name": f"{system.name}-tuned"})
+    no_effect = tuple(key for key in grid or () if _has_no_effect(key, choices, search))
+    settings = {key: value for key, value in choices[outcome.best.system].items() if key not in no_effect}
+    weights = search.system(outcome.best).named_weights
+    # The grid may set weights too, so only the searched ones are taken from the best point.
+    best = with_settings(system, settings).with_weights({name: weights[name] for name in searched})
+    best = best.with_settings({"name": f"{system.name}-tuned"})
     return Tuning(
         best,
         {name: weight for name, weight in best.named_weights.items() if name in searched},
-        choices[outcome.best.system],
+        settings,
+        no_effect,
         untuned=summarise(trial.label, untuned),
         training=summarise(trial.label, search.values(outcome.best)),
         cross_validated=summarise(trial.label, validated),
@@ -114,7 +122,14 @@ def tune(
     )
 
 
-def _searched(searcher: Searcher, system: System, features: Sequence[str] | None) -> list[str]:
+def _has_no_effect(key: str, choices: Sequence[Mapping[str, object]], search: Search) -> bool:
+    alike = defaultdict(list)
+    for place, choice in enumerate(choices):
+        alike[repr([value for other, value in choice.items() if other != key])].append(place)
+    return len(alike) < len(choices) and not any(map(search.differ, alike.values()))
+
+
+def _searched(searcher: feedstill.Searcher, system: System, features: Sequence[str] | None) -> list[str]:
     weights = system.named_weights
     known = [
         *weights,

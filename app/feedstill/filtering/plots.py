@@ -3,20 +3,17 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.special import ndtri
 
+from feedstill.filtering.evaluation import TrackingEvaluation
 from feedstill.filtering.pseudo_labels import sweep_threshold
 from feedstill.model.run import Ranking
 from feedstill.support.errors import PathArg
 from feedstill.support.files import replacing
-
-if TYPE_CHECKING:
-    from feedstill.filtering.evaluation import TrackingEvaluation
 
 _FALSE_ALARM_TICKS = np.array([0.01, 0.1, 0.5, 2, 5, 10, 20, 40])
 _MISS_TICKS = np.array([1, 2, 5, 10, 20, 40, 60, 80, 90])

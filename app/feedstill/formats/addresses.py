@@ -5,6 +5,7 @@ from collections.abc import Collection
 from urllib.parse import quote, unquote, urlsplit
 
 _WEB = re.compile(r"https?://[^/?#]", re.IGNORECASE)
+_IS_HOST = re.compile(r"(?:[^\s!-,./:-@\[-^`{-~]++\.?)++|.*:.*").fullmatch  # A name, or IPv6's colons.
 _READER_SCHEME = re.compile(r"^(?:feed|itpc|pcast|podcast):(?://)?", re.IGNORECASE)
 # People leave @, / and # in a password unescaped. It goes on while what follows cannot be a host and port.
 _USER = re.compile(
@@ -57,6 +58,8 @@ def feed_address(text: str) -> str:
         is_sound = False
     if not is_sound:
         raise ValueError("not a valid address; in a password write / as %2F, ? as %3F and # as %23")
+    if not _IS_HOST(parts.hostname or ""):
+        raise ValueError("not a web address; one looks like https://example.org/feed")
     return url
 
 

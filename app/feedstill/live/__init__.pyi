@@ -35,6 +35,7 @@ from .subscribing.listing import list_subscriptions as list_subscriptions
 from .subscribing.listing import move_subscription as move_subscription
 from .subscribing.listing import rename_subscription as rename_subscription
 from .subscribing.removing import unsubscribe as unsubscribe
+from .subscribing.titles import with_own_titles as with_own_titles
 from .watches import Watch as Watch
 from .watches import add_watch as add_watch
 from .watches import edit_watch as edit_watch

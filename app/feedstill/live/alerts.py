@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from feedstill.live import alert_tables
 from feedstill.live.database import reading, transaction
+from feedstill.live.subscribing.titles import own_titles, stored_titles
 from feedstill.live.watches import watch_rows
 from feedstill.model.copies import first_copies
 from feedstill.support.errors import FeedstillError, PathArg
@@ -93,11 +94,13 @@ def store_alerts(
 
 
 @contextmanager
-def scratch_alerts() -> Iterator[sqlite3.Connection]:
+def scratch_alerts(index_dir: PathArg) -> Iterator[sqlite3.Connection]:
     """Tables in memory, for alerts that are only shown."""
     with closing(sqlite3.connect(":memory:")) as database:
         database.row_factory = sqlite3.Row
         database.executescript(";".join(alert_tables.FORMAT_1 + alert_tables.FORMAT_2))
+        database.execute("CREATE TABLE subscriptions (id, own_title)")
+        database.executemany("INSERT INTO subscriptions VALUES (?, ?)", own_titles(index_dir).items())
         yield database
 
 
@@ -200,13 +203,15 @@ def _names(rows: Sequence[sqlite3.Row]) -> str:
 
 def _select(database: sqlite3.Connection, condition: str, *values: object) -> list[Alert]:
     rows = database.execute(f"SELECT * FROM alerts WHERE {condition}", values)
-    derived = ("summary", "verdict", "feeds")
+    derived = ("feed_title", "summary", "verdict", "feeds")
+    titles = stored_titles(database)
     return [
         Alert(
             **{name: row[name] for name in Alert.__struct_fields__ if name not in derived},
+            feed_title=titles.get(row["feed_id"], row["feed_title"]),
             summary=_summary(row["text"].removeprefix(row["title"])),
             verdict=None if row["verdict"] is None else bool(row["verdict"]),
-            feeds=tuple(copy.feed_title or copy.feed_id for copy in _copies(row)),
+            feeds=tuple(titles.get(copy.feed_id, copy.feed_title) or copy.feed_id for copy in _copies(row)),
         )
         for row in rows
     ]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import feedstill
+from feedstill.corpus.identity import shown_id
 from feedstill.filtering.topic import Document
 from feedstill.formats.addresses import without_credentials
 from feedstill.formats.sources import read_fetches
@@ -22,7 +23,7 @@ def find_examples(
     texts: list[str | Document] = [text for file in files for text in _texts_in(file, on_skip)]
     missing = set(names) - set(files)
     for entry in feedstill.Index(index_dir).entries() if missing and has_index(Path(index_dir)) else ():
-        if found := missing.intersection((entry.link, entry.id)):
+        if found := missing.intersection((entry.link, entry.id, shown_id(entry))):
             texts.append(Document(entry.id, entry.contents, entry.feed_id))
             missing -= found
             if not missing:

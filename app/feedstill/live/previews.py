@@ -55,7 +55,7 @@ def preview_watch(index_dir: PathArg, name: str = "", **options: Unpack[WatchOpt
     watched = entries[within_folder(index, interest.folder)[index.catalog.extent_feeds[entries]]]
     recent = np.sort(newest_first(index, watched)[: min(PREVIEWED, (len(entries) + 1) // 2)])
     (matches,) = find_matches(index, [interest], recent)
-    with scratch_alerts() as database:
+    with scratch_alerts(index_dir) as database:
         alerts = alerts_numbered(database, store_alerts(database, index, name, matches))
     newest = sorted(alerts, key=lambda alert: (alert.date or 0, alert.id), reverse=True)
     return Preview(len(recent), [replace(alert, id=0) for alert in newest])

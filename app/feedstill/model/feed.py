@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+BOUNDARY = "\x1e"
+"""ASCII's record separator. To the default analyzer it takes a position, so no phrase runs across it."""
+
 
 class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     guid: str = ""
@@ -26,7 +29,7 @@ class Entry(Struct, frozen=True, gc=False, omit_defaults=True):
     def contents(self) -> str:
         """The text that is searched."""
         if self.image_text or self.categories or self.authors:
-            return lines(self.title, self.text, self.image_text, *self.categories, *self.authors)
+            return lines(self.title, apart(self.text, self.image_text, *self.categories, *self.authors))
         return f"{self.title}\n{self.text}" if self.title and self.text else self.title or self.text
 
 
@@ -75,3 +78,8 @@ class Skipped(Struct, frozen=True):
 
 def lines(*texts: str) -> str:
     return "\n".join(filter(None, texts))
+
+
+def apart(*texts: str) -> str:
+    """For texts that are neighbours by accident, such as two categories."""
+    return f"\n{BOUNDARY}\n".join(filter(None, texts))

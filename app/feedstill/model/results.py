@@ -1,12 +1,11 @@
 """What a search shows. As JSON these are the output of `search --json`."""
 
+from collections.abc import Sequence
 from html import escape
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    import pandas as pd
+from feedstill.support import lazy_pandas as pd
 
 
 class EntryHit(Struct, frozen=True):
@@ -63,12 +62,44 @@ class Results(Struct, frozen=True):
     """The query with the nearest spellings that the index has."""
 
     def to_frame(self) -> pd.DataFrame:
-        import pandas as pd
-
-        columns = ["rank", "id", "title", "score", "link", "url", "entry_count", "on_topic_count"]
-        return pd.DataFrame([[getattr(hit, name) for name in columns] for hit in self.hits], columns=columns)
+        return _frame(self.hits, "rank id title score link url entry_count on_topic_count")
 
     def _repr_html_(self) -> str:
         """A notebook shows this."""
-        notice = f"<p>{escape(self.notice)}</p>" if self.notice else ""
-        return notice + self.to_frame().drop(columns=["link", "url"]).to_html(index=False)
+        return _table(self.notice, self.to_frame().drop(columns=["link", "url"]))
+
+
+class FoundEntry(EntryHit, frozen=True):
+    rank: int
+    feed_id: str
+    feed_title: str
+    score: float
+    also_in: list[FeedRef]
+    """The other feeds that have a copy of this article."""
+
+
+class EntryResults(Struct, frozen=True):
+    """As JSON this is the output of `entries --json`."""
+
+    query: str
+    hits: list[FoundEntry]
+    total: int
+    """The articles found, on all pages."""
+    notice: str | None = None
+    suggestion: str | None = None
+    """The query with the nearest spellings that the index has."""
+
+    def to_frame(self) -> pd.DataFrame:
+        return _frame(self.hits, "rank id feed_id feed_title title score link date snippet")
+
+    def _repr_html_(self) -> str:
+        return _table(self.notice, self.to_frame().drop(columns=["feed_id", "link"]))
+
+
+def _frame(hits: Sequence[Hit | FoundEntry], names: str) -> pd.DataFrame:
+    columns = names.split()
+    return pd.DataFrame([[getattr(hit, name) for name in columns] for hit in hits], columns=columns)
+
+
+def _table(notice: str | None, frame: pd.DataFrame) -> str:
+    return (f"<p>{escape(notice)}</p>" if notice else "") + frame.to_html(index=False)

@@ -3,15 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from feedstill.support import lazy_pandas as pd
 from feedstill.support.arrays import Floats
 from feedstill.support.errors import FeedstillError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 type Qrels = Mapping[str, Mapping[str, int]]
 """Topic id to document id to grade."""
@@ -72,8 +69,6 @@ class Ranking:
         return Ranking(self.ids[:count], self.scores[:count])
 
     def to_frame(self) -> pd.DataFrame:
-        import pandas as pd
-
         return pd.DataFrame({"doc_id": self.ids, "rank": np.arange(1, len(self) + 1), "score": self.scores})
 
     def _repr_html_(self) -> str:
@@ -89,8 +84,6 @@ class Run:
 
     def to_frame(self) -> pd.DataFrame:
         """Columns `query_id`, `doc_id`, `rank` and `score`, as ir_measures names them."""
-        import pandas as pd
-
         rankings = self.rankings.values()
         return pd.DataFrame(
             {

@@ -6,18 +6,18 @@ from datetime import date
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta
 from msgspec.structs import asdict
 
 from feedstill.index.catalog import ENTRY
 from feedstill.index.reader import Index
 from feedstill.model.copies import first_copies
 from feedstill.model.operators import ParsedQuery, parse_operators
-from feedstill.model.results import EntryHit, FeedRef
+from feedstill.model.results import EntryResults, FeedRef, FoundEntry
 from feedstill.model.settings import Count, checked
 from feedstill.model.system import Dependence, Scoring
 from feedstill.retrieval.dependence import dependence_model
-from feedstill.retrieval.operators import indexed_texts
+from feedstill.retrieval.operators import NO_WORDS, indexed_texts, operators_notice, read_query
 from feedstill.retrieval.periods import in_period
 from feedstill.retrieval.scoring import score
 from feedstill.retrieval.snippets import show_entries
@@ -27,27 +27,6 @@ from feedstill.support.arrays import Bools, Floats, Ints
 _SCORING = Scoring(mu=100.0)
 _DEPENDENCE = Dependence(model="sequential")
 _TABLE_SIZE = 1 << 20
-
-
-class FoundEntry(EntryHit, frozen=True):
-    rank: int
-    feed_id: str
-    feed_title: str
-    score: float
-    also_in: list[FeedRef]
-    """The other feeds that have a copy of this article."""
-
-
-class EntryResults(Struct, frozen=True):
-    """As JSON this is the output of `entries --json`."""
-
-    query: str
-    hits: list[FoundEntry]
-    total: int
-    """The articles found, on all pages."""
-    notice: str | None = None
-    suggestion: str | None = None
-    """The query with the nearest spellings that the index has."""
 
 
 def search_entries(
@@ -69,11 +48,11 @@ def search_entries(
     hits, offset = checked("hits", hits, Count), checked("offset", offset, Annotated[int, Meta(ge=0)])
     parsed = parse_operators(query)
     within = _in_feeds(index, feeds) & in_period(index.catalog.extent_dates, since, until)
-    reading = index.analyzer.read(parsed.text)
-    joined = [term for _, _, term in reading.joined]
+    reading = read_query(index, parsed.text)
+    joined = [term for _, _, term in reading.compounds]
     terms = [*filter(None, reading.words), *joined]
     if not terms and not (parsed.required and reading.words):
-        return EntryResults(query, [], 0, "The query has no searchable words, only stopwords or signs.")
+        return EntryResults(query, [], 0, operators_notice(index, query) or NO_WORDS)
 
     matching = _matching(index, parsed, terms, every_word=newest)
     members = np.flatnonzero(matching & within)
@@ -104,6 +83,7 @@ def search_entries(
     notice, suggestion = Speller(index).check(query)
     if not len(members) and not notice:
         notice = "No entry has all of these words." if newest else "No entry matches the query."
+        notice = operators_notice(index, query) or notice
         if matching.any():
             notice = "Entries match the query, but none within these dates and feeds."
     return EntryResults(query, found, len(articles), notice, suggestion)

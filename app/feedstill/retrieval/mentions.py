@@ -15,7 +15,7 @@ _MOST_WORDS_NEEDED = 3
 def find_mentions(index: Index, plan: Plan, scope: Scope, field: Field | None = None) -> tuple[Bools, Floats]:
     """Whether each member mentions the query, and how often it has the query's words, on average."""
     # A joined term stands for all its words, as wifi does for Wi-Fi.
-    joined = {term: last - first + 1 for first, last, term in plan.reading.joined} if plan.reading else {}
+    joined = {term: last - first + 1 for first, last, term in plan.reading.compounds} if plan.reading else {}
     terms = [term for term in plan.terms if term not in function_words(index.analyzer)] or plan.terms
     counts = index.counter.count([Term(term, field) for term in terms], scope)
     worth = np.repeat([joined.get(term, 1) for term in terms], np.diff(counts.starts))

@@ -22,6 +22,7 @@ from feedstill.retrieval.first_stage import find_candidates
 from feedstill.retrieval.function_words import function_words
 from feedstill.retrieval.fusion import collect_votes, fuse
 from feedstill.retrieval.leaders import Leaders
+from feedstill.retrieval.operators import read_query
 from feedstill.retrieval.plan import Plan, Ranked, Request, WeightedTerms, weighted_leaves
 from feedstill.retrieval.scoring import Scores, score
 from feedstill.retrieval.selection import standardised
@@ -67,8 +68,8 @@ class Pipeline:
         if isinstance(query, str):
             if len(query) > MAX_QUERY_CHARACTERS:
                 raise FeedstillError(f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters")
-            reading = self.index.analyzer.read(query)
-            joined = [term for _, _, term in reading.joined]
+            reading = read_query(self.index, query)
+            joined = [term for _, _, term in reading.compounds]
             minor = function_words(self.index.analyzer) if system.dependence.function_words < 1 else ()
             model = partial(dependence_model, reading.words, system.dependence, joined=joined, minor=minor)
             plain = model()

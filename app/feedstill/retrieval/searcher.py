@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property, lru_cache, partial
 from itertools import batched, chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
@@ -16,22 +16,21 @@ from feedstill.formats.experiments.runs import RunArg, as_run
 from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.experiments.topics import TopicsArg, as_topics
 from feedstill.formats.rows import one_column
-from feedstill.index.catalog import ENTRY
 from feedstill.index.reader import Index
 from feedstill.model.operators import parse_operators
 from feedstill.model.query import Query
 from feedstill.model.query_syntax import format_query, parse_query
-from feedstill.model.results import Expansions, Hit, Results
+from feedstill.model.results import EntryResults, Expansions, Hit, Results
 from feedstill.model.run import Ranking, Run
 from feedstill.model.settings import Count, SettingError, checked
 from feedstill.model.system import System
 from feedstill.retrieval.aggregation import OwnAggregation
 from feedstill.retrieval.combination import FeatureScores
-from feedstill.retrieval.entry_search import EntryResults, search_entries
+from feedstill.retrieval.entry_search import search_entries
 from feedstill.retrieval.evidence import describe
 from feedstill.retrieval.features import OwnFeature
 from feedstill.retrieval.likeness import similar_feeds
-from feedstill.retrieval.operators import passing_extents
+from feedstill.retrieval.operators import NO_WORDS, operators_notice, passing_extents
 from feedstill.retrieval.pipeline import Pipeline, leading
 from feedstill.retrieval.plan import Plan, Ranked, Request, WeightedTerms
 from feedstill.retrieval.suggestions import Speller, Spelling
@@ -41,9 +40,7 @@ from feedstill.support.arrays import Ints
 from feedstill.support.errors import FeedstillError, PathArg
 from feedstill.support.progress import show_progress
 from feedstill.support.workers import core_count, start_threads, start_workers
-
-if TYPE_CHECKING:
-    from feedstill.wiki.index import WikiIndex
+from feedstill.wiki.index import WikiIndex
 
 type _Own = tuple[tuple[str, Callable[..., object]], ...]
 
@@ -71,7 +68,7 @@ class Searcher:
         aggregations: Mapping[str, OwnAggregation] | None = None,
     ) -> None:
         self.index = index if isinstance(index, Index) else Index(index, lucene=True)
-        self.wiki = None if wiki is None else _open_wiki(wiki)
+        self.wiki = wiki if isinstance(wiki, WikiIndex | None) else WikiIndex(wiki)
         self._features, self._aggregations = dict(features or {}), dict(aggregations or {})
         System(custom=dict.fromkeys(self._features, 0.0))  # refuses the name of a built-in feature
         self._pipeline = Pipeline(self.index, self.wiki, self._features, self._aggregations)
@@ -140,7 +137,7 @@ class Searcher:
         ranked = self._pipeline.explain(self._request(query, without, feeds), system, *_page(hits, skip))
         found = describe(self.index, ranked, checked("entries", entries, _Natural))
         spelling = self._speller.check(query) if isinstance(query, str) else Spelling()
-        notice = " ".join(filter(None, [_why_not(self.index, ranked), spelling.notice])) or None
+        notice = " ".join(filter(None, [_why_not(self.index, query, ranked), spelling.notice])) or None
         return Results(text, system.name, found, self._expansions(ranked.plan), notice, spelling.suggestion)
 
     def entries(
@@ -314,19 +311,19 @@ class Searcher:
         return queries
 
 
-def _why_not(index: Index, ranked: Ranked) -> str | None:
+def _why_not(index: Index, query: str | Query, ranked: Ranked) -> str | None:
     """Why there are no hits, or why they lack the query's words."""
     request = ranked.plan.request
+    if isinstance(query, str) and not len(ranked.feeds) and (notice := operators_notice(index, query)):
+        return notice
     if not ranked.plan.has_words:
-        return "The query has no searchable words, only stopwords or signs."
+        return NO_WORDS
     if len(ranked.feeds) or ranked.skip:
         return (
             None
             if ranked.any_word_matches
             else "No feed has any of these words; these are the nearest in meaning."
         )
-    if request.passing is not None and not request.passing[index.catalog.extent_fields == ENTRY].any():
-        return "No entry fits the query's phrases, +words and -words."
     return f"No feed {'' if request.feeds is None else 'of these '}has any of these words."
 
 
@@ -362,12 +359,6 @@ def _rescore_all(
     searcher: Searcher, system: System, tasks: Sequence[tuple[str | Query, Sequence[str]]]
 ) -> list[Ranking]:
     return [searcher.rescore(query, ids, system) for query, ids in tasks]
-
-
-def _open_wiki(wiki: WikiIndex | PathArg) -> WikiIndex:
-    from feedstill.wiki.index import WikiIndex
-
-    return wiki if isinstance(wiki, WikiIndex) else WikiIndex(wiki)
 
 
 @lru_cache(maxsize=2)

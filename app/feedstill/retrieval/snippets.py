@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from feedstill.analysis.analyzer import Analyzer
+from feedstill.corpus.identity import shown_id
 from feedstill.corpus.records import StoredEntry
+from feedstill.model.feed import BOUNDARY
 from feedstill.model.results import EntryHit
 from feedstill.retrieval.marks import Mark, find_marks, guess_marks
 
@@ -26,7 +28,7 @@ def show_entries(
     for entry, in_title, text, rest in zip(entries, titles, snippets[::2], snippets[1::2], strict=True):
         chosen = rest if not entry.text or (rest[1] and not text[1] and not in_title) else text
         date = None if entry.date is None else f"{np.datetime64(entry.date, 's')}+00:00"
-        shown.append(EntryHit(entry.id, entry.title, entry.link, date, *chosen, _spans(in_title, 0)))
+        shown.append(EntryHit(shown_id(entry), entry.title, entry.link, date, *chosen, _spans(in_title, 0)))
     return shown
 
 
@@ -56,7 +58,8 @@ def cut_snippets(
     snippets = []
     for text, part, own in zip(texts, passages, marks, strict=True):
         before, after = "… " * (part.start > 0), " …" * (part.stop < len(text))
-        snippets.append((before + re.sub(r"[^\S ]", " ", text[part]) + after, _spans(own, len(before))))
+        passage = re.sub(r"[^\S ]", " ", text[part].replace(BOUNDARY, "·"))
+        snippets.append((before + passage + after, _spans(own, len(before))))
     return snippets
 
 

@@ -7,8 +7,9 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from feedstill import Results, Searcher, System, live, load_system, preset_names
-from feedstill.model.results import Hit
-from feedstill.retrieval.entry_search import EntryResults
+from feedstill.corpus.records import StoredFeed
+from feedstill.live.subscribing.titles import own_titles, retitled
+from feedstill.model.results import EntryResults, Hit
 from feedstill.support.errors import FeedstillError, PathArg
 from feedstill.web.follower import Follower, NoIndexError
 from feedstill.web.judgments import Judgments
@@ -34,8 +35,15 @@ class Site:
         except NoIndexError:
             return []
 
+    def header(self, feed_id: str) -> StoredFeed:
+        index = self.follower.snapshot().index
+        return self.as_titled(index.header(index.feed_number(feed_id)))
+
+    def as_titled(self, feed: StoredFeed) -> StoredFeed:
+        return retitled(feed, own_titles(self.index_dir))
+
     def search(self, search: Search) -> Results:
-        return self.follower.snapshot().ask(
+        results = self.follower.snapshot().ask(
             Searcher.search,
             search.q,
             self._system(search),
@@ -43,10 +51,12 @@ class Site:
             without=search.without,
             feeds=self._in_folder(search),
         )
+        return live.with_own_titles(results, self.index_dir)
 
     def similar(self, likeness: Likeness) -> Results:
         feeds = self._in_folder(likeness)
-        return self.follower.snapshot().ask(Searcher.similar, likeness.feed, likeness.hits, feeds=feeds)
+        results = self.follower.snapshot().ask(Searcher.similar, likeness.feed, likeness.hits, feeds=feeds)
+        return live.with_own_titles(results, self.index_dir)
 
     def describe(self, topic: Topic, feed_id: str, entries: int) -> Hit:
         """One feed as a hit for the topic, with that many of its entries."""
@@ -65,7 +75,7 @@ class Site:
         if search.feed:
             snapshot.index.feed_number(search.feed)  # An unknown id is a mistake, and not an empty feed.
             feeds = (search.feed,) if feeds is None or search.feed in feeds else ()
-        return snapshot.ask(
+        results = snapshot.ask(
             Searcher.entries,
             search.q,
             search.hits,
@@ -75,6 +85,7 @@ class Site:
             feeds=feeds,
             newest=search.newest,
         )
+        return live.with_own_titles(results, self.index_dir)
 
     def judge(self, query: str, feed_id: str, relevant: bool | None) -> None:
         if relevant is not None and self.follower.snapshot().index.find_feed(feed_id) is None:

@@ -2,15 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from feedstill.formats.experiments.table import IDS, Table, name_header, needed
+from feedstill.support import lazy_pandas as pd
 from feedstill.support.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def is_frame(value: object) -> TypeGuard[pd.DataFrame]:

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +12,9 @@ from feedstill.formats.experiments.table import Table
 from feedstill.formats.experiments.table_files import read_table
 from feedstill.formats.rows import one_column
 from feedstill.model.run import Qrels
+from feedstill.support import lazy_pandas as pd
 from feedstill.support.errors import PathArg
 from feedstill.support.files import replacing
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 type QrelsArg = Qrels | PathArg | pd.DataFrame | Iterable[Any]
 """Topic to document to grade, a file, a frame, or records such as ir_measures' `Qrel`."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -16,12 +16,10 @@ from feedstill.formats.experiments.table_files import read_table
 from feedstill.formats.experiments.topic_ids import match_topics
 from feedstill.formats.rows import one_column, one_column_each
 from feedstill.model.run import Ranking, Run
+from feedstill.support import lazy_pandas as pd
 from feedstill.support.arrays import Floats, Ints, starts_of
 from feedstill.support.errors import InputError, PathArg
 from feedstill.support.files import replacing
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 type RunArg = Run | PathArg | Mapping[Any, Any] | pd.DataFrame | Iterable[Any]
 """A run, its file, topic to document to score, a frame, or records such as ir_measures' `ScoredDoc`."""

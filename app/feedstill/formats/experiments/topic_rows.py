@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from feedstill.formats.rows import SAMPLE_LINES, WHOLE_LINE, Row, choose_separator, name_columns, split_rows
 from feedstill.model.run import TOPIC_FIELDS
@@ -27,6 +28,7 @@ _NUMBERED_LINE = re.compile(r"([A-Za-z_-]{0,8})(\d[\w-]*+(?:\.\d+)*+)(\s*+[:.)]\
 _ID_HEADING = re.compile(r"#|n[ro°º]?\.?$|n[uú]m|topi|query|.*id$", re.IGNORECASE)
 _ID_PREFIX = re.compile(r"(?:q|t|qid|query|topic)?[_-]?", re.IGNORECASE)
 _ROWS_ABOVE = 5
+_MANY_LINES = 10
 
 
 def topics_in_rows(text: str, path: PathArg) -> Found:
@@ -99,13 +101,12 @@ def _are_numbered(lines: Sequence[str]) -> bool:
     found = [match for line in lines if (match := _NUMBERED_LINE.fullmatch(line))]
     if 2 * len(found) <= len(lines):
         return False
-    if all(match[3].strip() for match in found):
+    if len(found) > 1 and all(match[3].strip() for match in found):
         return True
     if any(re.search(r"[^\W\d_]$", match[2]) for match in found):
         return False
-    if all(re.fullmatch(r"(?:19|20)\d\d", match[1] + match[2]) for match in found):
-        years = [int(match[2]) for match in found]
-        return len(years) > 1 and years == list(range(years[0], years[0] + len(years)))
+    if all(re.fullmatch(r"\d{1,9}", match[1] + match[2]) for match in found):
+        return _look_like_ids([match[2] for match in found], unnumbered=len(lines) - len(found))
     lettered = [match for match in found if not _ID_PREFIX.fullmatch(match[1])]
     return len({match[1] for match in lettered}) < 2 and (
         not lettered
@@ -113,6 +114,19 @@ def _are_numbered(lines: Sequence[str]) -> bool:
         or lettered[0][2] == "1"
         or (lettered[0][1].isupper() and len(lettered[0][2]) > 2)
     )
+
+
+def _look_like_ids(numbers: Sequence[str], unnumbered: int) -> bool:
+    """As `301` and `302` do, but not the numbers of `12 angry men` and `2001 space odyssey`."""
+    values = list(map(int, numbers))
+    has_year = any(1900 <= value < 2100 for value in values)
+    # A repeated id is a mistake that must be reported, but queries may share a year.
+    run_on = [has_year <= after - before <= 1 for before, after in pairwise(sorted(values))]
+    if 2 * sum(run_on) >= len(run_on) > 0 or any(re.match(r"0|\d{5}", each) for each in numbers):
+        return True
+    if unnumbered > (len(values) > 2):  # One may be a title.
+        return False
+    return len(values) >= _MANY_LINES or (not has_year and values == sorted(set(values)))
 
 
 def _numbered(line: str) -> list[str]:

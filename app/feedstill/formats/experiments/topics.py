@@ -6,17 +6,15 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from feedstill.formats.experiments.objects import cell_text, columns_of, is_frame
 from feedstill.formats.experiments.topic_rows import COLUMNS, HEADINGS, Found, topics_in_rows
 from feedstill.formats.rows import name_columns
 from feedstill.formats.text import MAX_LIST_BYTES, read_text
 from feedstill.model.run import TOPIC_FIELDS, Topic
+from feedstill.support import lazy_pandas as pd
 from feedstill.support.errors import InputError, PathArg
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 type TopicsArg = PathArg | Mapping[Any, Any] | pd.DataFrame | Iterable[Any]
 """Topics, their file, id to query, a frame, records such as ir_datasets' queries, or just queries."""

@@ -51,6 +51,7 @@ class PartSummary(msgspec.Struct, frozen=True):
     edited_entries: int
     gone: list[str]
     """The ids of the feeds that leave the index."""
+    repeated_ids: list[str]
 
 
 def fetched(feeds: Sequence[Sequence[Piece]], revision: int, index: Snapshot | None) -> Iterator[Change]:
@@ -83,6 +84,7 @@ def build_part(task: PartTask) -> PartSummary:
             sum(change.new_entries for change in changes),
             sum(change.edited_entries for change in changes),
             [change.feed.id for change in changes if change.is_gone],
+            [id for change in changes for id in change.repeated_ids],
         )
         with replacing(task.folder) as scratch:
             scratch.mkdir()

@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from feedstill.corpus.identity import digest
-from feedstill.corpus.merge import document_key
+from feedstill.corpus.identity import digest, document_key
 from feedstill.corpus.outdated import is_continued_by
 from feedstill.corpus.records import StoredFeed
 from feedstill.corpus.spill import Piece, Spill, decode_fetch, gather, read_pieces, write_spill

@@ -82,6 +82,8 @@ class BuildReport:
     new_entries: int = 0
     edited_entries: int = 0
     skipped: tuple[Skipped, ...] = ()
+    repeated_ids: tuple[str, ...] = ()
+    """Documents that came more than once in this build, with different texts. Only the last is kept."""
 
 
 class NothingReadError(FeedstillError):
@@ -216,6 +218,7 @@ class Writer:
             new_entries=sum(summary.new_entries for summary in summaries),
             edited_entries=sum(summary.edited_entries for summary in summaries),
             skipped=tuple(skipped for _, spill in spills for skipped in spill.skipped),
+            repeated_ids=tuple(sorted({id for summary in summaries for id in summary.repeated_ids})),
         )
 
     def rebuild(self) -> None:

@@ -18,6 +18,9 @@ from feedstill.model.feed import Skipped
 from feedstill.support.errors import InputError, PathArg
 
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.:-]{1,20}://", re.IGNORECASE)
+_STARTS_WITH_HOST = re.compile(
+    r"(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:\d)|\[[\w:]+\])(?::\d+)?(?:[/?#]|$)"
+)
 
 
 class Subscribed(Struct, frozen=True):
@@ -30,7 +33,12 @@ class Subscribed(Struct, frozen=True):
 
 def subscribe(address: str, index_dir: PathArg, *, folder: str = "", title: str = "") -> Subscribed:
     """Subscribes to the address of a feed, a site or a list. The next fetch finds out which it is."""
-    outline = _typed(address if _HAS_SCHEME.match(address.strip()) else f"https://{address.strip()}")
+    address = address.strip()
+    if _STARTS_WITH_HOST.match(address):
+        address = f"https://{address}"
+    elif not _HAS_SCHEME.match(address):
+        raise InputError(as_shown(address), "not a web address; one looks like https://example.org/feed")
+    outline = _typed(address)
     with reading(index_dir) as database:
         folders = tuple(filter(None, [folder_for(database, folder)]))
     return _add([], [replace(outline, title=title, folders=folders)], [], index_dir)

@@ -20,7 +20,7 @@ def entries_page(site: ThisSite, visit: ThisVisit, search: Annotated[EntrySearch
         return visit.page("home", manifest=index.manifest, topic=search)
     form = {"topic": search, "folders": live.list_folders(site.index_dir)}
     try:
-        feed = index.header(index.feed_number(search.feed)) if search.feed else None
+        feed = site.header(search.feed) if search.feed else None
         return visit.page("entries", results=site.entries(search), feed=feed, **form)
     except FeedstillError as error:
         return visit.page("entries", 400, problem=str(error), **form)

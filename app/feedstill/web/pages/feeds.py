@@ -45,11 +45,10 @@ def search_page(site: ThisSite, visit: ThisVisit, search: SearchInAddress) -> Re
             verdicts=verdicts,
         )
 
-    return HTMLResponse(
-        snapshot.remembered(
-            (search, folders, visit.outcome.message, visit.outcome.problem, *verdicts.items()), results_page
-        )
-    )
+    # Titles and folders change while the index stays as it is.
+    titles = tuple(feed.title for hit in results.hits for feed in (hit, *hit.resembles))
+    key = (search, titles, folders, visit.outcome.message, visit.outcome.problem, *verdicts.items())
+    return HTMLResponse(snapshot.remembered(key, results_page))
 
 
 @router.get("/search.opml")
@@ -59,8 +58,7 @@ def export_search(site: ThisSite, search: SearchInAddress) -> Response:
 
 @router.get("/similar")
 def similar_page(site: ThisSite, visit: ThisVisit, likeness: Annotated[Likeness, Query()]) -> Response:
-    index = site.follower.snapshot().index
-    feed = index.header(index.feed_number(likeness.feed))
+    feed = site.header(likeness.feed)
     return visit.page("similar", feed=feed, topic=likeness, results=site.similar(likeness))
 
 
@@ -71,7 +69,7 @@ def export_similar(site: ThisSite, likeness: Annotated[Likeness, Query()]) -> Re
 
 @router.get("/feed")
 def feed_page(site: ThisSite, visit: ThisVisit, view: Annotated[FeedView, Query()]) -> Response:
-    feed = site.follower.snapshot().index.feed(view.id)
+    feed = site.as_titled(site.follower.snapshot().index.feed(view.id))
     start, end = (view.page - 1) * _ENTRIES_A_PAGE, view.page * _ENTRIES_A_PAGE
     hit = site.describe(view, view.id, end) if view.q.strip() else None
     on_topic = hit.on_topic_count if hit else 0
