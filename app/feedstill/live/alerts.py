@@ -5,15 +5,14 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 
-from feedstill.live import alert_tables
-from feedstill.live.database import reading, transaction
+from feedstill.live.database import reading, scratch, transaction
 from feedstill.live.subscribing.titles import own_titles, stored_titles
 from feedstill.live.watches import watch_rows
 from feedstill.model.copies import first_copies
@@ -96,11 +95,9 @@ def store_alerts(
 @contextmanager
 def scratch_alerts(index_dir: PathArg) -> Iterator[sqlite3.Connection]:
     """Tables in memory, for alerts that are only shown."""
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.row_factory = sqlite3.Row
-        database.executescript(";".join(alert_tables.FORMAT_1 + alert_tables.FORMAT_2))
-        database.execute("CREATE TABLE subscriptions (id, own_title)")
-        database.executemany("INSERT INTO subscriptions VALUES (?, ?)", own_titles(index_dir).items())
+    with scratch() as database:
+        titled = "INSERT INTO subscriptions (id, own_title, state) VALUES (?, ?, '')"
+        database.executemany(titled, own_titles(index_dir).items())
         yield database
 
 

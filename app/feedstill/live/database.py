@@ -45,6 +45,14 @@ def transaction(index_dir: PathArg, *, create: bool = False) -> Iterator[sqlite3
 
 
 @contextmanager
+def scratch() -> Iterator[sqlite3.Connection]:
+    """Empty tables in memory, whose rows need not refer to any others."""
+    with _connect(":memory:") as database:
+        database.execute("PRAGMA foreign_keys = OFF")
+        yield database
+
+
+@contextmanager
 def _connect(path: PathArg) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
