@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pandas import DataFrame as DataFrame
+    from pandas import MultiIndex as MultiIndex
 else:
 
     def __getattr__(name):
         # Tools probe modules for other names, which must not load pandas.
-        if name != "DataFrame":
+        if name not in ("DataFrame", "MultiIndex"):
             raise AttributeError(name)
-        return import_module("pandas").DataFrame
+        return getattr(import_module("pandas"), name)
