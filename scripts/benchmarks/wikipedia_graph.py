@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from feedstill.wiki.graph import write_graph
+from feedstill.wiki.linking import write_graph
 from feedstill.wiki.parts import LINK, PAGE, Part
 from feedstill.wiki.titles import Titles
 

@@ -194,3 +194,8 @@ def test_bad_objects_are_explained():
         as_topics(pd.DataFrame({"name": ["a"], "words": ["tea"]}))
     with pytest.raises(InputError, match="a second topic has the id 1"):
         as_topics([Topic("1", "tea"), Topic("1", "chess")])
+
+
+@pytest.mark.parametrize("rule", ["-,", "---,-----"])
+def test_a_rule_under_the_header_is_no_topic(tmp_path, rule):
+    assert read(tmp_path, f"qid,query\n{rule}\n301,tea\n") == [Topic("301", "tea")]

@@ -203,3 +203,9 @@ def test_quiet_reports_a_feed_once_when_it_dies(site, index, cli):
     results = [cli("fetch", "--quiet", "--index", index) for _ in range(7)]
     gone, missing = f"{urls[0]}: HTTP 410 Gone\n", f"{urls[1]}: HTTP 404 Not Found\n"
     assert [result.out + result.err for result in results] == [gone, "", "", "", missing, "", ""]
+
+
+def test_a_search_can_keep_to_a_folder(urls, index, cli):
+    live.fetch_feeds([], index)
+    found = json.loads(cli("search", "entry", "--folder", "Tech", "--json", "--index", index).out)
+    assert sorted(hit["title"] for hit in found["hits"]) == ["Chips", "Kernel “news”"]

@@ -15,9 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--since", metavar="DATE", help="such as 2026-01-31, 2026-01, yesterday or 7d")
     parser.add_argument("--until", metavar="DATE", help="the last day to include")
     parser.add_argument("--feed", action="append", metavar="ID", help="only this feed; may be repeated")
-    parser.add_argument(
-        "--folder", action="append", metavar="NAME", help="only this folder's feeds; likewise"
-    )
+    options.add_folders(parser)
     parser.add_argument("--newest", action="store_true", help="the entries with every word, newest first")
     options.add_hits(parser, 10, "entries to show")
     parser.add_argument(
@@ -38,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     if args.feed or args.folder:
         # A mistyped id is an error, while a folder may have feeds that were never read.
         feeds = [index.feed_ids[index.feed_number(id)] for id in args.feed or ()]
-        feeds += [id for name in args.folder or () for id in live.feeds_in_folder(name, args.index)]
+        feeds += options.feeds_in_folders(args)
     results = search_entries(
         index,
         options.query_text(args),

@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 from typing import get_args
 
+import feedstill
 from feedstill.model.analyzer import AnalyzerName, AnalyzerSettings, Stemmer
 
 DEFAULT_INDEX = Path("indexes/default")
@@ -48,6 +49,16 @@ def add_query(parser: argparse.ArgumentParser) -> None:
 
 def query_text(args: argparse.Namespace) -> str:
     return " ".join(args.query).encode(errors="replace").decode()
+
+
+def add_folders(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--folder", action="append", metavar="NAME", help="only this folder's feeds; may be repeated"
+    )
+
+
+def feeds_in_folders(args: argparse.Namespace) -> list[str]:
+    return [id for name in args.folder or () for id in feedstill.live.feeds_in_folder(name, args.index)]
 
 
 def add_hits(parser: argparse.ArgumentParser, default: int, meaning: str = "feeds to rank") -> None:

@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--system", metavar="S", help="a preset's name or a TOML file (default: default)")
     options.add_wiki(parser)
     options.add_hits(parser, 10)
+    options.add_folders(parser)
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument(
         "--indri", action="store_true", help="QUERY is in Indri's syntax, and is run as written"
@@ -42,12 +43,12 @@ def run(args: argparse.Namespace) -> None:
     text = options.query_text(args)
     system = feedstill.load_system(args.system or ("indri" if args.indri else "default"))
     searcher = feedstill.Searcher(args.index, args.wiki)
-    expanded = None
+    feeds, expanded = options.feeds_in_folders(args) if args.folder else None, None
     if args.like:
-        results = searcher.similar(text, args.hits)
+        results = searcher.similar(text, args.hits, feeds=feeds)
     else:
         query = searcher.parse(text) if args.indri else text
-        results = searcher.search(query, system, args.hits, without=args.without)
+        results = searcher.search(query, system, args.hits, without=args.without, feeds=feeds)
         if args.explain and results.hits:
             expanded = searcher.explain(query, system, without=args.without)
     results = live.with_own_titles(results, args.index)

@@ -1,3 +1,4 @@
+from ..formats.experiments.runs import read_ranking as read_ranking
 from .calibration import SmallPastError as SmallPastError
 from .evaluation import TrackingEvaluation as TrackingEvaluation
 from .evaluation import evaluate_tracking as evaluate_tracking

@@ -18,8 +18,8 @@ from feedstill.support.errors import DamagedIndexError, FeedstillError, InputErr
 from feedstill.support.files import remove
 from feedstill.support.progress import show_progress
 from feedstill.support.workers import core_count, start_workers
-from feedstill.wiki.graph import write_graph
 from feedstill.wiki.index import KIND, REPLACED, TEXT, WikiManifest, read_wiki_manifest
+from feedstill.wiki.linking import write_graph
 from feedstill.wiki.parts import Part, Task, write_part
 from feedstill.wiki.titles import Titles
 

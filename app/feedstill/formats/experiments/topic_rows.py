@@ -71,7 +71,8 @@ def _under_header(rows: Sequence[Row], names: list[str], path: PathArg) -> Found
             raise InputError(
                 path, f"expected {len(names)} columns; put quotes round text that holds a separator", line
             )
-        if _header(cells) != names:
+        # Joined files repeat the header, and a rule of dashes may lie under it.
+        if _header(cells) != names and any(map(str.isalnum, "".join(cells))):
             yield line, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
 
 
