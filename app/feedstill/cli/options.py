@@ -41,6 +41,11 @@ def add_system(parser: argparse.ArgumentParser, default: str = "default") -> Non
     )
 
 
+def system_of(args: argparse.Namespace) -> feedstill.System:
+    """For the commands that have `--indri`."""
+    return feedstill.load_system(args.system or ("indri" if args.indri else "default"))
+
+
 def add_query(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "query", nargs="+", metavar="QUERY", help="""words; also '"a phrase" +needed -unwanted'"""

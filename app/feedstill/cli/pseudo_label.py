@@ -53,12 +53,11 @@ def files(args: argparse.Namespace) -> Files:
 
 
 def run(args: argparse.Namespace) -> None:
-    from feedstill.formats.experiments.runs import read_ranking
 
     has_rule = args.threshold is not None or args.top is not None
     _check(args, has_rule)
     judgments = _read_judgments(args.qrels, args.topic) if args.qrels else None
-    ranking = read_ranking(args.ranking, args.topic) if args.ranking else _rank(args)
+    ranking = filtering.read_ranking(args.ranking, args.topic) if args.ranking else _rank(args)
     if args.scores:
         filtering.write_scores(ranking, args.scores)
     report: dict[str, object] = dict.fromkeys(field.name for field in fields(filtering.Agreement))

@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     topics, given = feedstill.read_topics(args.topics), feedstill.read_run(args.run)
-    system, searcher = run_files.system_of(args), feedstill.Searcher(args.index, args.wiki)
+    system, searcher = options.system_of(args), feedstill.Searcher(args.index, args.wiki)
     if args.hits:
         given = feedstill.Run(given.name, {id: each.top(args.hits) for id, each in given.rankings.items()})
     result = searcher.rerank(

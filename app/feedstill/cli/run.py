@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     topics = feedstill.read_topics(args.topics)
-    system, searcher = run_files.system_of(args), feedstill.Searcher(args.index, args.wiki)
+    system, searcher = options.system_of(args), feedstill.Searcher(args.index, args.wiki)
     result = searcher.run(
         topics,
         system,

@@ -31,10 +31,6 @@ def files(args: argparse.Namespace) -> Files:
     return Files(writes=[args.output, _settings_file(args.output)])
 
 
-def system_of(args: argparse.Namespace) -> feedstill.System:
-    return feedstill.load_system(args.system or ("indri" if args.indri else "default"))
-
-
 def write(
     run: feedstill.Run,
     args: argparse.Namespace,

@@ -41,7 +41,7 @@ def files(args: argparse.Namespace) -> Files:
 
 def run(args: argparse.Namespace) -> None:
     text = options.query_text(args)
-    system = feedstill.load_system(args.system or ("indri" if args.indri else "default"))
+    system = options.system_of(args)
     searcher = feedstill.Searcher(args.index, args.wiki)
     feeds, expanded = options.feeds_in_folders(args) if args.folder else None, None
     if args.like:

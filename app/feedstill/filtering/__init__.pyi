@@ -1,4 +1,3 @@
-from ..formats.experiments.runs import read_ranking as read_ranking
 from .calibration import SmallPastError as SmallPastError
 from .evaluation import TrackingEvaluation as TrackingEvaluation
 from .evaluation import evaluate_tracking as evaluate_tracking
@@ -10,6 +9,7 @@ from .pseudo_labels import Agreement as Agreement
 from .pseudo_labels import agreement as agreement
 from .pseudo_labels import pseudo_label as pseudo_label
 from .pseudo_labels import rank_documents as rank_documents
+from .pseudo_labels import read_ranking as read_ranking
 from .pseudo_labels import sweep_threshold as sweep_threshold
 from .pseudo_labels import write_labels as write_labels
 from .pseudo_labels import write_scores as write_scores

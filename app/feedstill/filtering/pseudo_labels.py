@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from feedstill.formats.experiments.runs import read_ranking as read_ranking
 from feedstill.formats.rows import one_column, one_column_each
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.feed import Skipped

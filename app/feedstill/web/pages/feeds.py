@@ -46,7 +46,7 @@ def search_page(site: ThisSite, visit: ThisVisit, search: SearchInAddress) -> Re
         )
 
     # Titles and folders change while the index stays as it is.
-    titles = tuple(feed.title for hit in results.hits for feed in (hit, *hit.resembles))
+    titles = tuple((hit.title, *hit.resembles) for hit in results.hits)
     key = (search, titles, folders, visit.outcome.message, visit.outcome.problem, *verdicts.items())
     return HTMLResponse(snapshot.remembered(key, results_page))
 
