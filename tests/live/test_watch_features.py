@@ -118,6 +118,25 @@ def test_a_watch_can_be_limited_to_a_folder(site, index):
     assert titles(live.run_watches(index)) == ["sourdough inside"]
 
 
+def test_a_watch_whose_folder_empties_says_so_and_can_be_edited(site, index, cli):
+    live.fetch_feeds(site.add("/", rss("old")), index)
+    (feed,) = live.list_subscriptions(index)
+    live.move_subscription(feed.id, "Food", index)
+    assert not live.add_watch("bread", index, query="sourdough", folder="Food").problem
+    live.move_subscription(feed.id, "Cars", index)
+    for action in (["run"], ["list"], ["edit", "bread", "--query", "rye"]):
+        result = cli("watch", *action, "--index", index)
+        assert result.status == 0
+        assert "bread: its folder 'Food' holds no feed" in result.err
+    assert live.preview_watch(index, "bread").alerts == []
+    with pytest.raises(FeedstillError, match="no folder named 'Drink'"):
+        live.edit_watch("bread", index, folder="Drink")
+    live.move_subscription(feed.id, "Food", index)
+    live.fetch_feeds(site.add("/", rss("rye at last")), index)
+    assert titles(live.run_watches(index)) == ["rye at last"]
+    assert not live.list_watches(index)[0].problem
+
+
 def test_a_watch_outlives_its_index_even_at_the_same_revision(watched, tmp_path):
     publish(watched, other(1000))
     live.run_watches(watched)

@@ -133,6 +133,7 @@ def _add(args: argparse.Namespace) -> None:
 def _edit(args: argparse.Namespace) -> None:
     watch = live.edit_watch(args.name, args.index, new_name=args.rename, **_options(args, saved=True)[0])
     notice(f"saved {watch.name}, with its alerts and marks")
+    _warn([watch])
 
 
 def _preview(args: argparse.Namespace) -> None:
@@ -150,8 +151,9 @@ def _preview(args: argparse.Namespace) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
-    if not live.list_watches(args.index):
+    if not (watches := live.list_watches(args.index)):
         raise FeedstillError(f"{args.index} has no watches; add one with `feedstill watch add TOPIC`")
+    _warn(watches)
     live.run_watches(args.index, args.names)
     with live.reporting_alerts(args.index, args.names) as alerts:
         _present(alerts, args)
@@ -173,7 +175,7 @@ def _mark(args: argparse.Namespace) -> None:
 
 
 def _list(args: argparse.Namespace) -> None:
-    watches = live.list_watches(args.index)
+    _warn(watches := live.list_watches(args.index))
     if args.json:
         print_json(watches)
     elif not watches:
@@ -190,6 +192,12 @@ def _list(args: argparse.Namespace) -> None:
 def _remove(args: argparse.Namespace) -> None:
     live.remove_watch(args.name, args.index)
     notice(f"removed the watch {args.name} and its alerts")
+
+
+def _warn(watches: Sequence[live.Watch]) -> None:
+    for watch in watches:
+        if watch.problem:
+            notice(f"{watch.name}: {watch.problem}")
 
 
 def _present(alerts: Sequence[live.Alert], args: argparse.Namespace) -> None:

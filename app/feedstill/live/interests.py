@@ -91,14 +91,14 @@ class Interest(msgspec.Struct, frozen=True):
     def query(self) -> ParsedQuery:
         return parse_operators(self.topic.query)
 
-    def check(self, index_dir: PathArg) -> None:
-        """Refuses a watch that could never raise an alert."""
+    def check(self, index_dir: PathArg, saved_folder: str = "") -> None:
+        """Refuses a watch that could never raise an alert. Its saved folder may fill again."""
         from feedstill.filtering.learning import Learner
         from feedstill.filtering.past import Past
         from feedstill.live.matching import learn
         from feedstill.live.subscribing.folders import feeds_in_folder
 
-        if self.folder:
+        if self.folder not in ("", saved_folder):
             feeds_in_folder(self.folder, index_dir)
         learner = Learner(Past([], stored_analyzer(Path(index_dir))), self.settings)
         if not (self.query.required or learn(self, learner)):

@@ -14,11 +14,11 @@ from feedstill.filtering.reading import document_of
 from feedstill.filtering.settings import TrackerSettings
 from feedstill.filtering.training import WordlessError
 from feedstill.index.reader import Index
+from feedstill.live.database import reading
 from feedstill.live.interests import Interest
-from feedstill.live.subscribing.folders import feeds_in_folder
+from feedstill.live.subscribing.folders import members_of
 from feedstill.retrieval.operators import passing_extents
 from feedstill.support.arrays import Bools, Ints
-from feedstill.support.errors import FeedstillError
 
 PAST_WORDS = 3_000_000
 """A watch learns from the latest entries that have so many words: about 40,000 posts, or 4,000 articles."""
@@ -49,8 +49,9 @@ def past_before(index: Index, entries: Ints) -> IndexedPast:
 def within_folder(index: Index, folder: str) -> Bools:
     """By feed number. A folder that is gone has no feeds."""
     inside = np.full(len(index), not folder)
-    with suppress(FeedstillError):
-        numbers = map(index.find_feed, feeds_in_folder(folder, index.path) if folder else ())
+    if folder:
+        with reading(index.path) as database:
+            numbers = map(index.find_feed, members_of(database, folder))
         inside[[number for number in numbers if number is not None]] = True
     return inside
 

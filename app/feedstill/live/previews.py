@@ -47,7 +47,7 @@ def preview_watch(index_dir: PathArg, name: str = "", **options: Unpack[WatchOpt
         with reading(index_dir) as database:
             (row,) = watch_rows(database, [name])
             interest = Interest.stored(row).changed(options).taught(database, name)
-    interest.check(index_dir)
+    interest.check(index_dir, row["folder"] if name else "")
     if not has_index(Path(index_dir)):
         return Preview(0, [])
     index = Index(index_dir)

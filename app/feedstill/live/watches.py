@@ -15,6 +15,7 @@ from feedstill.index.manifest import read_feed_manifest
 from feedstill.index.storage import has_index
 from feedstill.live.database import reading, transaction
 from feedstill.live.interests import Interest, WatchOptions, valid_text
+from feedstill.live.subscribing.folders import members_of
 from feedstill.support.errors import FeedstillError, PathArg
 
 MAX_NAME_LENGTH = 100
@@ -34,6 +35,8 @@ class Watch(msgspec.Struct, frozen=True):
     threshold: float
     folder: str
     dropped_terms: tuple[str, ...]
+    problem: str
+    """Why it can raise no alert at present, if so."""
 
 
 def add_watch(name: str, index_dir: PathArg, **options: Unpack[WatchOptions]) -> Watch:
@@ -67,7 +70,7 @@ def edit_watch(
         (row,) = watch_rows(database, [name])
     interest = Interest.stored(row).changed(options)
     new_name = _checked_name(new_name) if new_name.strip() else row["name"]
-    interest.check(index_dir)
+    interest.check(index_dir, row["folder"])
     with transaction(index_dir) as database:
         namesake = "SELECT 1 FROM watches WHERE name = ? AND uuid != ?"
         if database.execute(namesake, (new_name, row["uuid"])).fetchone():
@@ -143,6 +146,7 @@ def _shown(database: sqlite3.Connection, row: sqlite3.Row) -> Watch:
     interest = Interest.stored(row)
     tally = "SELECT count(*), total(verdict = 1), total(verdict = 0) FROM alerts WHERE watch = ?"
     alerts, right, wrong = map(int, database.execute(tally, (row["name"],)).fetchone())
+    is_idle = bool(interest.folder) and not members_of(database, interest.folder)
     return Watch(
         row["name"],
         interest.topic.query,
@@ -155,4 +159,5 @@ def _shown(database: sqlite3.Connection, row: sqlite3.Row) -> Watch:
         interest.settings.threshold,
         interest.folder,
         interest.topic.dropped_terms,
+        f"its folder {interest.folder!r} holds no feed; move one there, or edit the watch" * is_idle,
     )

@@ -26,15 +26,19 @@ def list_folders(index_dir: PathArg) -> list[str]:
 def feeds_in_folder(folder: str, index_dir: PathArg) -> list[str]:
     """The ids of the feeds in a folder and in those inside it. The start of its path may be left out."""
     with reading(index_dir) as database:
-        members = _members(database)
-    wanted = _spelling([folder])
+        if found := members_of(database, folder):
+            return found
+        paths = list(map("/".join, _members(database)))
+    known = ", ".join(paths[:_NAMED_IN_ERROR]) + ", ..." * (len(paths) > _NAMED_IN_ERROR)
+    advice = f"the folders are {known}" if paths else "folders come from OPML, or `feedstill feeds move`"
+    raise FeedstillError(f"there is no folder named {folder!r}; {advice}")
+
+
+def members_of(database: sqlite3.Connection, folder: str) -> list[str]:
+    """As `feeds_in_folder`, but empty for a folder that is not there."""
+    members, wanted = _members(database), _spelling([folder])
     found = _at_path(folder, members) or [each for each in members if _spelling(each).endswith(wanted)]
-    if not (found and wanted):
-        paths = list(map("/".join, members))
-        known = ", ".join(paths[:_NAMED_IN_ERROR]) + ", ..." * (len(paths) > _NAMED_IN_ERROR)
-        advice = f"the folders are {known}" if paths else "folders come from OPML, or `feedstill feeds move`"
-        raise FeedstillError(f"there is no folder named {folder!r}; {advice}")
-    return sorted({feed_id for each in found for feed_id in members[each]})
+    return sorted({feed_id for each in found for feed_id in members[each]}) if wanted else []
 
 
 def folder_for(database: sqlite3.Connection, path: str) -> Folder:
