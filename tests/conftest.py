@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -61,3 +62,8 @@ def searcher_of(tmp_path_factory):
         return Searcher(directory)
 
     return build
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -27,6 +27,8 @@ class Workers:
 
     count: int = 1
     executor: Executor | None = None
+    is_connected: Callable[[], bool] | None = None
+    """For a cluster, which never answers a task that was sent as it went down."""
 
     def map[T, R](self, function: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
         """Results in the order of the tasks, which are drawn only a little ahead of need."""
@@ -41,6 +43,9 @@ class Workers:
                 pending.extend(self.executor.submit(function, task) for task in islice(tasks, room))
                 if not pending:
                     return
+                while self.is_connected and not wait([pending[0]], timeout=1).done:
+                    if not self.is_connected():
+                        raise CancelledError
                 yield pending.popleft().result()
         except BrokenExecutor as error:
             raise FeedstillError(
@@ -162,7 +167,7 @@ def _connect(address: str) -> Iterator[Workers]:
         if not count:
             raise FeedstillError(f"the scheduler at {address} has no workers; start `dask worker {address}`")
         try:
-            yield Workers(count, client.get_executor(pure=False))
+            yield Workers(count, client.get_executor(pure=False), lambda: client.status == "running")
         except (CancelledError, ClosedClientError, CommClosedError, KilledWorker) as error:
             raise FeedstillError(
                 f"the cluster at {address} has lost its scheduler or workers; start it, and run this again"
