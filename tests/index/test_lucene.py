@@ -16,7 +16,7 @@ def test_threads_never_search_each_others_index(searcher_of):
 
     def search(number):
         index = LuceneIndex(folders[number % 2])
-        return {int(index.search({"heron": 1}, Scoring("lucene-bm25"), 1)[0]) for _ in range(20)}
+        return {int(index.best({"heron": 1}, Scoring("lucene-bm25"), 1)[0]) for _ in range(20)}
 
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-6)

@@ -19,7 +19,7 @@ from feedstill import (
     write_run,
 )
 from feedstill.analysis.analyzer import get_analyzer
-from feedstill.index.lucene.searching import _search_tools
+from feedstill.index.lucene.searching import _parser
 from feedstill.index.manifest import LUCENE_FEEDS
 from feedstill.model.query_syntax import format_query
 from feedstill.model.system import Aggregation, Dependence, Scoring, System
@@ -75,11 +75,12 @@ def test_an_entry_counts_as_often_as_it_is_drawn(searcher_of):
 def test_bm25_is_lucenes(searcher):
     scoring, lucene = load_system("bm25").scoring, searcher.index._lucene[LUCENE_FEEDS]
     index, feeds = lucene
-    documents = index.search({"oven": 1, "lamp": 2}, scoring, 100)
+    documents = index.rank("oven lamp^2", scoring, 100)
+    assert index.best({"oven": 1, "lamp": 2}, scoring, 4).tolist() == sorted(documents[:4])
     assert len(documents) > 5
     ranking = searcher.rank("lamp oven lamps", "bm25")
     assert list(ranking.ids) == [searcher.index.feed_ids[n] for n in feeds[documents]]
-    query, java = _search_tools()[0].parse("oven lamp^2"), index._searcher(scoring)
+    query, java = _parser().parse("oven lamp^2"), index._searcher(scoring)
     expected = [java.explain(query, int(each)).getValue().floatValue() for each in documents]
     assert ranking.scores.tolist() == pytest.approx(expected, rel=1e-5)
 

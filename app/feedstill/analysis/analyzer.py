@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count, pairwise
@@ -111,21 +111,21 @@ class Analyzer:
         return self.read(text).words
 
     def read(self, text: str) -> Reading:
-        """A query asks for each word as it is written. What else lies over a word is there to be found."""
-        tokens = self.tokenize([text])
-        words, codes = list(tokens.words(0)), iter(tokens.stopwords.tolist())
-        stopwords = [0 if word else next(codes) for word in words]
-        joined: list[Overlay] = []
-        for first, last, number in sorted(tokens.joined.tolist(), key=lambda row: (row[0], -row[1])):
-            term = tokens.terms[number]
-            if first < last and not (joined and first <= joined[-1][1]):
-                joined.append((first, last, term))
-            elif first == last and stopwords[first] and term.isalpha():  # IT
-                words[first] = term
-            elif is_pair(words[first] or "") and not is_pair(words[first + 1] or ""):
-                words[first + 1] = None
-        closed = _closed_up(words, joined) if self.settings.name == "default" else ()
-        return Reading(tuple(words), tuple(stopwords), tuple(joined), closed)
+        return self.read_all([text])[0]
+
+    def read_all(self, queries: Sequence[str]) -> list[Reading]:
+        """Several queries take hardly longer than one."""
+        tokens = self.tokenize(queries)
+        codes, starts = iter(tokens.stopwords.tolist()), tokens.starts.tolist()
+        rows = sorted(tokens.joined.tolist(), key=lambda row: (row[0], -row[1]))
+        readings = []
+        for query, (low, high) in enumerate(pairwise(tokens.joined[:, 0].searchsorted(starts).tolist())):
+            start = starts[query]
+            overlays = [
+                (first - start, last - start, tokens.terms[term]) for first, last, term in rows[low:high]
+            ]
+            readings.append(self._reading(tokens.words(query), codes, overlays))
+        return readings
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         if self.settings.letters_only:
@@ -158,6 +158,20 @@ class Analyzer:
     def check(self) -> None:
         """Raises now what the first use would raise."""
         self._filters.run("")
+
+    def _reading(self, terms: Words, codes: Iterator[int], overlays: list[Overlay]) -> Reading:
+        """A query asks for each word as it is written. What else lies over a word is there to be found."""
+        words, stopwords = list(terms), [0 if word else next(codes) for word in terms]
+        joined: list[Overlay] = []
+        for first, last, term in overlays:
+            if first < last and not (joined and first <= joined[-1][1]):
+                joined.append((first, last, term))
+            elif first == last and stopwords[first] and term.isalpha():  # IT
+                words[first] = term
+            elif is_pair(words[first] or "") and not is_pair(words[first + 1] or ""):
+                words[first + 1] = None
+        closed = _closed_up(words, joined) if self.settings.name == "default" else ()
+        return Reading(tuple(words), tuple(stopwords), tuple(joined), closed)
 
     def _as_anserini(self, chunks: list[str]) -> _Analysed:
         chunks = [chunk if chunk.isascii() else self.prepare(chunk) for chunk in chunks]

@@ -27,6 +27,11 @@ _FIELDS: dict[Field | None, tuple[int, int]] = {
     "entry": (ENTRY, _END),
 }
 """Each runs from one of the catalog's fields up to another."""
+_FIELD_NUMBERS = {field: number for number, field in enumerate(_FIELDS)}
+_FIELD_BOUNDS = {
+    "feed": np.array(list(_FIELDS.values())),
+    "entry": np.array([(ENTRY, max(high, ENTRY)) for _, high in _FIELDS.values()]),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +71,8 @@ class Counts:
     counts: Floats
     frequencies: Floats
     """Each leaf's count in the whole collection, whatever the scope."""
+    feeds: Ints
+    """How many feeds of the collection have each leaf, or 0 for a window."""
 
 
 class TermCounter:
@@ -100,11 +107,6 @@ class TermCounter:
         starts, positions = self._positions
         return positions[starts[term] : starts[term + 1]]
 
-    def feed_terms(self, feed: int) -> Ints:
-        """The numbers of a feed's terms, in order, with a GAP before and after each text."""
-        first, end = self._catalog.feed_starts[feed : feed + 2]
-        return matching.list_terms(self._postings.tokens, self._catalog.extent_starts[first : end + 1])
-
     def lengths(self, scope: Scope, field: Field | None = None) -> tuple[Ints, int]:
         """The members' lengths in a field, and the field's length in the whole collection."""
         lengths, total = self._feed_lengths("entry" if scope.unit == "entry" else field)
@@ -119,7 +121,8 @@ class TermCounter:
         if len(terms) + len(windows) < len(leaves):
             raise ValueError("terms must come before windows")
         numbers = self.numbers([term.text for term in terms])
-        fields = np.array([_fields(term, scope) for term in terms], np.int64).reshape(-1, 2)
+        rows = [_FIELD_NUMBERS[term.field] for term in terms]
+        fields = _FIELD_BOUNDS[scope.unit].take(np.array(rows, np.int64), axis=0)
         frequencies = self._frequencies(numbers, fields)
         matches = self._match(windows, scope)
         room = sum(min(len(texts), len(scope)) for texts, _ in matches)
@@ -138,7 +141,10 @@ class TermCounter:
             size, total = self._count_window(window, found, scope, places[starts[-1] :], counts[starts[-1] :])
             starts.append(starts[-1] + size)
             totals.append(total)
-        return Counts(np.array(starts), places[: starts[-1]], counts[: starts[-1]], np.array(totals, float))
+        having = np.zeros(len(leaves), np.int64)
+        having[: len(terms)] = self.feed_frequencies[numbers]
+        size = starts[-1]
+        return Counts(np.array(starts), places[:size], counts[:size], np.array(totals, float), having)
 
     def _feed_lengths(self, field: Field | None) -> tuple[Ints, int]:
         if field not in self._lengths:
@@ -208,15 +214,10 @@ class TermCounter:
             fields = fields[:0]
         if scope.unit == "entry" or not len(fields):
             owners = owners[:0]
-        low, high = _fields(window, scope)
+        low, high = _FIELD_BOUNDS[scope.unit][_FIELD_NUMBERS[window.field]].tolist()
         return matching.count_matches(matches, fields, low, high, owners, scope.members, places, counts)
 
 
 def _crosses_entries(window: Window, scope: Scope) -> bool:
     """As in Indri, a window without a field may reach from one entry of a feed into the next."""
     return window.field is None and scope.unit == "feed"
-
-
-def _fields(leaf: Leaf, scope: Scope) -> tuple[int, int]:
-    low, high = _FIELDS[leaf.field]
-    return (low, high) if scope.unit == "feed" else (ENTRY, max(high, ENTRY))

@@ -224,16 +224,3 @@ def match_span(left: Ints, right: Ints, slop: int, ordered: bool, texts: Ints) -
         else:
             j = _seek(right, j + 1, len(right), one - slop - 1)
     return found[:count], counts[:count]
-
-
-@compiled
-def list_terms(tokens: Ints, starts: Ints) -> Ints:
-    """The terms of the texts that `starts` cuts, without their stopwords, and with a 0 around each text."""
-    terms, count = np.zeros(starts[-1] - starts[0] + len(starts) + 1, np.int32), 1
-    for text in range(len(starts) - 1):
-        for term in tokens[starts[text] : starts[text + 1]]:
-            terms[unsigned(count)] = term
-            count += term > 0
-        terms[count] = 0
-        count += 1
-    return terms[:count]

@@ -71,7 +71,7 @@ class Index(Snapshot):
 
     def _best(self, name: str, weights: Mapping[str, float], scoring: Scoring, count: int) -> Ints:
         lucene, numbers = self._lucene[name]
-        return np.sort(numbers[lucene.search(weights, scoring, count)])
+        return np.sort(numbers[lucene.best(weights, scoring, count)])
 
     def _open_lucene(self) -> dict[str, tuple[LuceneIndex, Ints]]:
         """Each index, with our number for each of its documents."""

@@ -32,11 +32,13 @@ class Vocabulary(Arrays):
     def numbers(self, terms: Iterable[str]) -> Ints:
         """GAP, which occurs nowhere, for a term that is absent."""
         hashes = _hashes(terms)
-        places = self.term_hashes.searchsorted(hashes) % len(self)
-        return np.where(self.term_hashes[places] == hashes, places, GAP)
+        places = self.term_hashes[:-1].searchsorted(hashes)
+        places[self.term_hashes[places] != hashes] = GAP
+        return places
 
     def term(self, number: int) -> str:
-        return self.term_letters[self.term_starts[number] : self.term_starts[number + 1]].tobytes().decode()
+        starts = self.term_starts.data
+        return str(self.term_letters.data[starts[number] : starts[number + 1]], "utf-8")
 
 
 def make_vocabulary(terms: Sequence[str]) -> tuple[Vocabulary, Ints]:

@@ -1,4 +1,4 @@
-"""An archive of the Java classes that feedstill uses, already parsed, so that Java starts sooner."""
+"""An archive of the Java classes that feedstill uses, already linked, so that Java starts sooner."""
 
 import os
 import subprocess
@@ -13,7 +13,13 @@ from feedstill.support.files import replacing, sole_writer
 
 CLASS_LIST = "FEEDSTILL_CLASS_LIST"
 """Set for the rehearsal, whose Java lists there the classes that it loads."""
-_SHARED_OPTIONS = ("-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED", "-Xmx2g")
+_DUMP = (
+    "-XX:+UseSerialGC",
+    "--enable-native-access=ALL-UNNAMED",
+    "-Xmx2g",
+    "-XX:+AOTClassLinking",
+    "-Xshare:dump",
+)
 
 
 def archive_options(java: Path, jar: Path) -> list[str]:
@@ -35,7 +41,7 @@ def _make(archive: Path, java: Path, jar: Path) -> None:
     with tempfile.TemporaryDirectory() as folder, replacing(archive) as scratch:
         classes = Path(folder, "classes")
         rehearsal = [sys.executable, "-P", "-m", "feedstill.index.lucene.rehearsal", folder]
-        dump = [str(java), *_SHARED_OPTIONS, "-Xshare:dump", f"-XX:SharedClassListFile={classes}"]
+        dump = [str(java), *_DUMP, f"-XX:SharedClassListFile={classes}"]
         for command in (rehearsal, [*dump, f"-XX:SharedArchiveFile={scratch}", "-cp", str(jar)]):
             environment = os.environ | {CLASS_LIST: str(classes)}
             subprocess.run(

@@ -9,6 +9,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from feedstill.java.class_archive import archive_options
 from feedstill.support.errors import FeedstillError
@@ -78,7 +79,9 @@ def bridge(
 
 def java_path(path: Path) -> JavaObject:
     """By way of a URI, which carries the path's bytes whatever the locale makes of them."""
-    return java_class("java.nio.file.Paths").get(java_class("java.net.URI")(path.absolute().as_uri()))
+    # `Path.as_uri` would import an HTTP client.
+    uri = "file:///" + quote(os.fsencode(path.absolute().as_posix()), safe="/:").lstrip("/")
+    return java_class("java.nio.file.Paths").get(java_class("java.net.URI")(uri))
 
 
 @cache

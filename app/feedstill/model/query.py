@@ -50,9 +50,11 @@ class Weighted(Struct, frozen=True):
 type Leaf = Term | Window
 type Query = Leaf | Combine | Weighted
 
+LEAVES = (Term, Window)
+
 
 def leaves(query: Query) -> Iterator[Leaf]:
-    if isinstance(query, Term | Window):
+    if isinstance(query, LEAVES):
         yield query
     else:
         for child in query.children:

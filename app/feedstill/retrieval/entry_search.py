@@ -17,7 +17,7 @@ from feedstill.model.results import EntryResults, FeedRef, FoundEntry
 from feedstill.model.settings import Count, checked
 from feedstill.model.system import Dependence, Scoring
 from feedstill.retrieval.dependence import dependence_model
-from feedstill.retrieval.operators import NO_WORDS, indexed_texts, operators_notice, read_query
+from feedstill.retrieval.operators import NO_WORDS, indexed_texts, operators_notice, read_queries
 from feedstill.retrieval.periods import in_period
 from feedstill.retrieval.scoring import score
 from feedstill.retrieval.snippets import show_entries
@@ -48,7 +48,7 @@ def search_entries(
     hits, offset = checked("hits", hits, Count), checked("offset", offset, Annotated[int, Meta(ge=0)])
     parsed = parse_operators(query)
     within = _in_feeds(index, feeds) & in_period(index.catalog.extent_dates, since, until)
-    reading = read_query(index, parsed.text)
+    reading = read_queries(index, [parsed.text])[0]
     joined = [term for _, _, term in reading.compounds]
     terms = [*filter(None, reading.words), *joined]
     if not terms and not (parsed.required and reading.words):

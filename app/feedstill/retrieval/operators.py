@@ -1,30 +1,42 @@
 """A query's words and operators, applied to an index."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from feedstill.analysis.analyzer import Reading
 from feedstill.analysis.phrases import TextBatch
 from feedstill.index.catalog import ENTRY
 from feedstill.index.reader import Index
-from feedstill.model.operators import ParsedQuery, parse_operators
-from feedstill.model.query import Window
+from feedstill.model.operators import MAX_QUERY_CHARACTERS, ParsedQuery, parse_operators
+from feedstill.model.query import Window, Words
 from feedstill.support.arrays import Bools, Ints
+from feedstill.support.errors import FeedstillError
 
 NO_WORDS = "The query has no searchable words, only stopwords or signs."
 
 _SPACED_PER_CLOSED = 10
 
 
-def read_query(index: Index, text: str) -> Reading:
+def read_queries(index: Index, texts: Sequence[str]) -> list[Reading]:
     """For ranking. Two words count as one only where the index often writes them so, and not by a slip."""
-    reading, counter = index.analyzer.read(text), index.counter
-    counts = counter.frequencies[counter.numbers([term for _, _, term in reading.closed])].tolist()
-    usual = []
-    for (first, last, term), count in zip(reading.closed, counts, strict=True):
-        pair = [Window("od", 1, reading.words[first : last + 1], "any")]
-        if count and counter.count(pair, counter.all_feeds).frequencies[0] <= count * _SPACED_PER_CLOSED:
-            usual.append((first, last, term))
-    return replace(reading, closed=tuple(usual))
+    if any(len(text) > MAX_QUERY_CHARACTERS for text in texts):
+        raise FeedstillError(f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters")
+    readings, counter = index.analyzer.read_all(texts), index.counter
+    terms = [term for reading in readings for _, _, term in reading.closed]
+    counts = dict(zip(terms, counter.frequencies[counter.numbers(terms)].tolist(), strict=True))
+
+    def is_usual(words: Words, term: str) -> bool:
+        if not (most := counts[term] * _SPACED_PER_CLOSED):
+            return False
+        return bool(counter.count([Window("od", 1, words, "any")], counter.all_feeds).frequencies[0] <= most)
+
+    return [
+        replace(
+            each,
+            closed=tuple((a, b, term) for a, b, term in each.closed if is_usual(each.words[a : b + 1], term)),
+        )
+        for each in readings
+    ]
 
 
 def operators_notice(index: Index, query: str) -> str | None:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from feedstill.analysis.analyzer import Reading
 from feedstill.index.reader import Index
-from feedstill.model.operators import MAX_QUERY_CHARACTERS
-from feedstill.model.query import Field, Leaf, Term, leaves, phrase
+from feedstill.model.query import Field, Leaf, Query, Term, leaves, phrase
 from feedstill.model.run import Ranking
 from feedstill.model.system import Fusion, System
 from feedstill.retrieval.aggregation import AGGREGATIONS, OwnAggregation, own_aggregator
@@ -22,12 +22,11 @@ from feedstill.retrieval.first_stage import find_candidates
 from feedstill.retrieval.function_words import function_words
 from feedstill.retrieval.fusion import collect_votes, fuse
 from feedstill.retrieval.leaders import Leaders
-from feedstill.retrieval.operators import read_query
+from feedstill.retrieval.operators import read_queries
 from feedstill.retrieval.plan import Plan, Ranked, Request, WeightedTerms, weighted_leaves
 from feedstill.retrieval.scoring import Scores, score
 from feedstill.retrieval.selection import standardised
 from feedstill.retrieval.similarity import is_additive
-from feedstill.support.errors import FeedstillError
 
 if TYPE_CHECKING:
     from feedstill.wiki.index import WikiIndex
@@ -52,6 +51,11 @@ class Pipeline:
             return self.score(self.expand(request, system), max(system.depth, hits)).rank(hits)
         return self._fuse(request, system, system.fusion, hits)[0].top(hits)
 
+    def rank_all(self, queries: Sequence[str | Query], system: System, hits: int) -> list[Ranking]:
+        texts = [query for query in queries if isinstance(query, str)]
+        readings: dict[object, Reading] = dict(zip(texts, read_queries(self.index, texts), strict=True))
+        return [self.rank(Request(each, reading=readings.get(each)), system, hits) for each in queries]
+
     def explain(self, request: Request, system: System, hits: int, skip: int) -> Ranked:
         """The same ranking, after the first `skip`, with the reasons for each score."""
         plan = self.expand(request, leading(system))
@@ -66,9 +70,7 @@ class Pipeline:
         query, weights = request.query, system.weights
         asked = [name for name in _FIELDS if getattr(weights, name)]
         if isinstance(query, str):
-            if len(query) > MAX_QUERY_CHARACTERS:
-                raise FeedstillError(f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters")
-            reading = read_query(self.index, query)
+            reading = request.reading or read_queries(self.index, [query])[0]
             joined = [term for _, _, term in reading.compounds]
             minor = function_words(self.index.analyzer) if system.dependence.function_words < 1 else ()
             model = partial(dependence_model, reading.words, system.dependence, joined=joined, minor=minor)

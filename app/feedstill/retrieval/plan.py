@@ -31,6 +31,8 @@ class Request:
     """The only feeds to consider, ascending."""
     keep_all: bool = False
     """Rank each of `feeds`, even one that matches nothing."""
+    reading: Reading | None = None
+    """Of the text, if it has been analysed already."""
 
 
 @dataclass(frozen=True, eq=False)

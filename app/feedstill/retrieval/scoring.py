@@ -5,13 +5,25 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from feedstill.index.counting import Counts, Scope
 from feedstill.index.reader import Index
-from feedstill.model.query import Combine, Field, Leaf, Query, Term, Weighted, Window, leaves, terms_of
+from feedstill.model.query import (
+    LEAVES,
+    Combine,
+    Field,
+    Leaf,
+    Query,
+    Term,
+    Weighted,
+    Window,
+    leaves,
+    terms_of,
+)
 from feedstill.model.system import Scoring
 from feedstill.retrieval.entry_groups import EntryGroups
 from feedstill.retrieval.similarity import (
@@ -50,7 +62,7 @@ def score(
         return Scores(np.where(matched, values, entries.values.min(initial=entries.background)), matched)
 
     sums = [flatten(query, is_additive(scoring)) for query in queries]
-    bags = [{node: w for node, w in each.items() if isinstance(node, Term | Window)} for each in sums]
+    bags = [{node: w for node, w in each.items() if isinstance(node, LEAVES)} for each in sums]
     results = _sum_leaves(index, bags, scope, scoring, passing)
     for number, (nodes, bag) in enumerate(zip(sums, bags, strict=True)):
         for node in (node for node in nodes if node not in bag) if len(nodes) > len(bag) else ():
@@ -65,7 +77,9 @@ def flatten(query: Query, additive: bool = False) -> dict[Query, float]:
 
     waiting = [(query, 1.0)]
     for node, weight in waiting:
-        if isinstance(node, Combine) and not node.per_entry:
+        if isinstance(node, LEAVES):
+            weights[node] += weight
+        elif isinstance(node, Combine) and not node.per_entry:
             waiting += [
                 (child, weight if additive else weight / len(node.children)) for child in node.children
             ]
@@ -83,11 +97,10 @@ def bag_of_words(query: Query, additive: bool = False) -> dict[str, float]:
     """The weight of each term, with a window's shared among its words."""
     weights: dict[str, float] = defaultdict(float)
     for node, weight in flatten(query, additive).items():
-        terms = (
-            [node.text]
-            if isinstance(node, Term)
-            else [term for leaf in leaves(node) for term in terms_of(leaf)]
-        )
+        if isinstance(node, Term):
+            weights[node.text] += weight
+            continue
+        terms = [term for leaf in leaves(node) for term in terms_of(leaf)]
         for term in terms:
             weights[term] += weight / len(terms)
     return weights
@@ -111,32 +124,30 @@ def _sum_leaves(
     index: Index, bags: Sequence[dict[Leaf, float]], scope: Scope, scoring: Scoring, passing: Bools | None
 ) -> list[Scores]:
     """Counts each leaf once. A leaf's score is its score where absent plus a gain where it matches."""
-    distinct = sorted({leaf: 0 for bag in bags for leaf in bag}, key=lambda leaf: isinstance(leaf, Window))
+    distinct = sorted(dict.fromkeys(chain.from_iterable(bags)), key=lambda leaf: type(leaf) is Window)
     numbers = {leaf: number for number, leaf in enumerate(distinct)}
     counts = count(index, distinct, scope, passing)
-    frequencies = counts.frequencies.tolist()
-    terms = index.counter.numbers([leaf.text if isinstance(leaf, Term) else "" for leaf in distinct])
-    having = index.counter.feed_frequencies[terms].tolist()
-    fields = list(dict.fromkeys(map(_context, distinct))) or [None]
+    frequencies, having = counts.frequencies.tolist(), counts.feeds.tolist()
+    contexts = list(map(_context, distinct))
+    fields = list(dict.fromkeys(contexts)) or [None]
     models = [scope.keep((f, scoring), partial(FieldModel, index, scope, f, scoring)) for f in fields]
     effects = np.array([model.length_effects for model in models])
 
     values, matched = np.zeros((len(bags), len(scope))), np.zeros((len(bags), len(scope)), bool)
     is_robertson, is_indri = scoring.similarity == "robertson-bm25", scoring.similarity == "dirichlet"
-    rows, backgrounds = [], []
+    rows: list[float] = []
+    backgrounds = []
     for query, bag in enumerate(bags):
         background, field_weights = 0.0, defaultdict[int, float](float)
         for leaf, weight in bag.items():
             # As in Indri, a leaf that occurs nowhere scores 0 and keeps its share of the weight.
             if not (frequency := frequencies[number := numbers[leaf]]):
                 continue
-            model = models[field := fields.index(_context(leaf))]
+            model = models[field := fields.index(contexts[number])]
             if is_robertson:
                 weight = robertson_query_weight(weight, scoring.k2)
-            rows += [
-                (query, number, field, weight, each)
-                for each in model.constants(leaf, frequency, having[number])
-            ]
+            for constant in model.constants(leaf, frequency, having[number]):
+                rows += query, number, field, weight, constant
             if is_indri:
                 background += weight * math.log(frequency / model.total)
                 field_weights[field] += weight
@@ -146,7 +157,8 @@ def _sum_leaves(
         backgrounds.append(background)
     if rows:
         matches = (counts.starts, counts.places, counts.counts)
-        add_gains(FORMULAS[scoring.similarity], np.array(rows, np.float64), matches, effects, values, matched)
+        table = np.array(rows, np.float64).reshape(-1, 5)
+        add_gains(FORMULAS[scoring.similarity], table, matches, effects, values, matched)
     if is_robertson:
         # Scores may be negative, so a feed without a match is not the worst.
         matched[matched.any(axis=1)] = True

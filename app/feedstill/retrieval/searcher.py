@@ -46,7 +46,7 @@ type _Own = tuple[tuple[str, Callable[..., object]], ...]
 
 _Natural = Annotated[int, Meta(ge=0, le=1_000_000_000)]
 _INDRI_OPERATOR = re.compile(r"\s*#\w+(?:\[[^]]*\])?\(")
-_TOPICS_PER_TASK = 8
+_TOPICS_PER_TASK = 16
 _TOPICS_PER_PROCESS = 200
 # Lucene and the compiled loops release the GIL for about half of the time.
 _THREADS_PER_PROCESS = 2
@@ -352,7 +352,7 @@ def _share_out[T](
 
 
 def _rank_all(searcher: Searcher, system: System, hits: int, queries: Sequence[str | Query]) -> list[Ranking]:
-    return [searcher._pipeline.rank(Request(query), system, hits) for query in queries]
+    return searcher._pipeline.rank_all(queries, system, hits)
 
 
 def _rescore_all(

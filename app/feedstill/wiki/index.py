@@ -51,7 +51,7 @@ class WikiIndex:
         """The best articles for a query in Lucene's classic syntax, best first."""
         asked = count
         while True:
-            found = self._text.search_syntax(query, scoring, asked)
+            found = self._text.rank(query, scoring, asked)
             current = found[~np.isin(found, self._replaced)]
             if len(current) >= count or len(found) < asked:
                 return current[:count]

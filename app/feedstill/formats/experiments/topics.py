@@ -5,7 +5,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import astuple
 from typing import Any
 
 from feedstill.formats.experiments.objects import cell_text, columns_of, is_frame
@@ -72,7 +71,7 @@ def as_topics(topics: TopicsArg) -> list[Topic]:
 
 def _with_id(id: object, topic: object) -> dict[str, object]:
     if isinstance(topic, Topic):
-        topic = dict(zip(COLUMNS, astuple(topic), strict=True))
+        topic = dict(zip(COLUMNS, vars(topic).values(), strict=True))
     return {**(topic if isinstance(topic, Mapping) else {"title": topic}), "topic_id": id}
 
 

@@ -8,6 +8,7 @@ from feedstill.analysis.filters import Filters
 from feedstill.index.lucene.documents import Detail
 from feedstill.index.lucene.searching import LuceneIndex
 from feedstill.index.lucene.writing import join_indexes, prune_index, write_index
+from feedstill.java.jvm import java_class
 from feedstill.model.analyzer import ANSERINI, AnalyzerSettings
 from feedstill.model.system import Scoring
 
@@ -22,8 +23,10 @@ def rehearse(folder: Path) -> None:
     for shuffled, scoring in product((False, True), (Scoring("lucene-bm25"), Scoring("lucene-dirichlet"))):
         index = LuceneIndex(folder / "joined", shuffled)
         for weights in ({"heron": 1.0}, {"heron": 0.5, "river": 0.3, "7": 0.2}):
-            index.search(weights, scoring, 10)
+            index.best(weights, scoring, 10)
 
 
 if __name__ == "__main__":
     rehearse(Path(sys.argv[1]))
+    # Java lists the calls that it has linked only as it shuts down, which Python's exit does not make it do.
+    java_class("java.lang.System").exit(0)

@@ -4,9 +4,9 @@ import re
 import sys
 from collections.abc import Mapping
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from feedstill.java.jvm import JavaObject, bridge, java_class, java_path
@@ -15,20 +15,17 @@ from feedstill.support.arrays import Ints
 from feedstill.support.errors import DamagedIndexError
 
 FIELD = "contents"
+_SEARCH = "org.apache.lucene.search"
 _QUERY_SYNTAX = re.compile(r"[^\w]|^(?=AND$|OR$|NOT$).")
-_INVOKE = "(Ljava/lang/Object;Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/Object;"
-
-
-class _Hit(msgspec.Struct, gc=False):
-    doc: int
-
-
-class _Hits(msgspec.Struct):
-    scoreDocs: list[_Hit]
+_INVOKE = "([Ljava/lang/Object;)Ljava/lang/Object;"
+_TOP_DOCS = "(Lorg/apache/lucene/search/Query;I)Lorg/apache/lucene/search/TopDocs;"
+_COLLECT = "(Lorg/apache/lucene/search/Query;Lorg/apache/lucene/search/CollectorManager;)Ljava/lang/Object;"
+_HITS = "(Ljava/lang/Object;)[Lorg/apache/lucene/search/ScoreDoc;"
+_PARTITION = "([Lorg/apache/lucene/search/ScoreDoc;Ljava/util/List;)[[I"
 
 
 class LuceneIndex:
-    """An open index. Safe to share between threads, whose searches run side by side.
+    """An open index. Safe to share between threads, whose calls of `best` run side by side.
 
     Ties go by the documents' order. If an update has `shuffled` them they go by id, at twice the cost.
     """
@@ -38,7 +35,8 @@ class LuceneIndex:
         self._searchers: dict[Scoring, JavaObject] = {}
         with self._bridge():
             self._reader = open_reader(directory)
-            self._order = [_by_score_and_id()] if shuffled else []
+            self._segments = self._reader.leaves()
+            self._order = _by_score_and_id() if shuffled else None
 
     def __del__(self) -> None:
         # Java would keep the files mapped, and their disk space taken, after a newer index replaced them.
@@ -46,60 +44,75 @@ class LuceneIndex:
             with self._bridge():
                 self._reader.close()
 
-    def search(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> Ints:
-        """The numbers of the best documents for a weighted bag of terms."""
-        clauses = (f"{escape(term)}^{weight:.9f}" for term, weight in weights.items())
-        return self.search_syntax(" ".join(clauses), scoring, count)
+    def best(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> Ints:
+        """The numbers, ascending, of the best documents for a weighted bag of terms."""
+        if not weights:
+            return np.empty(0, np.int64)
+        query = " ".join(f"{escape(term)}^{weight:.9f}" for term, weight in weights.items())
+        with self._bridge():
+            search = _search_for_numbers()
+            arguments = self._searcher(scoring), _parser().parse(query), self._collectors(count)
+        with self._bridge(exclusive=False):
+            by_segment = search.invokeWithArguments(*arguments, self._segments, signature=_INVOKE)
+        return np.fromiter(chain.from_iterable(by_segment), np.int64)
 
-    def search_syntax(self, query: str, scoring: Scoring, count: int) -> Ints:
-        """The same for a query in Lucene's classic syntax, whose words are index terms.
-
-        A string in and JSON out cross the bridge once each, whatever the number of terms and hits.
-        """
-        hits: list[_Hit] = []
-        if query:
-            with self._bridge():
-                parser, caller, json = _search_tools()
-                searcher = self._searcher(scoring)
-                arguments = parser.parse(query), java_class("java.lang.Integer")(count), *self._order
-            with self._bridge(exclusive=False):
-                top = caller.invokeMethod(searcher, "search", *arguments, signature=_INVOKE)
-                hits = msgspec.json.decode(json.writeValueAsString(top), type=_Hits).scoreDocs
-        return np.array([hit.doc for hit in hits], np.int64)
+    def rank(self, query: str, scoring: Scoring, count: int) -> Ints:
+        """Best first, which is slower. The query is in Lucene's classic syntax, and its words are terms."""
+        if not query:
+            return np.empty(0, np.int64)
+        with self._bridge():
+            top = self._searcher(scoring).search(_parser().parse(query), count, signature=_TOP_DOCS)
+            return np.array([hit.doc for hit in top.scoreDocs], np.int64)
 
     def _searcher(self, scoring: Scoring) -> JavaObject:
         if scoring not in self._searchers:
-            searcher = java_class("org.apache.lucene.search.IndexSearcher")(
+            searcher = java_class(f"{_SEARCH}.IndexSearcher")(
                 self._reader, signature="(Lorg/apache/lucene/index/IndexReader;)V"
             )
             searcher.setSimilarity(_similarity(scoring))
             self._searchers[scoring] = searcher
         return self._searchers[scoring]
 
+    def _collectors(self, count: int) -> JavaObject:
+        # Lucene sets aside room for all that are asked for, and need not count the hits beyond them.
+        count = max(1, min(count, self._reader.maxDoc()))
+        if self._order is None:
+            return java_class(f"{_SEARCH}.TopScoreDocCollectorManager")(count, count, signature="(II)V")
+        return java_class(f"{_SEARCH}.TopFieldCollectorManager")(
+            self._order, count, count, signature="(Lorg/apache/lucene/search/Sort;II)V"
+        )
+
 
 @cache
-def _search_tools() -> tuple[JavaObject, JavaObject, JavaObject]:
-    """A query parser, and two things that threads can use at once (see `bridge`).
-
-    Those are a class that calls methods from a static one, and the only JSON writer that is ever called.
-    """
-    java_class("org.apache.lucene.search.IndexSearcher").setMaxClauseCount(2**31 - 1)
-    caller = java_class("org.apache.commons.lang3.reflect.MethodUtils")
+def _parser() -> JavaObject:
+    java_class(f"{_SEARCH}.IndexSearcher").setMaxClauseCount(2**31 - 1)
     words = java_class("org.apache.lucene.analysis.core.WhitespaceAnalyzer")()
-    parser = java_class("org.apache.lucene.queryparser.classic.QueryParser")(FIELD, words)
-    json = java_class("com.fasterxml.jackson.databind.ObjectMapper")()
-    # Printing the scores would take three times as long as the rest, and exact ones replace them.
-    ignored = java_class("com.fasterxml.jackson.annotation.JsonIgnoreProperties$Value").forIgnoredProperties(
-        java_class("java.util.Set").of("score", "shardIndex", "fields")
+    return java_class("org.apache.lucene.queryparser.classic.QueryParser")(FIELD, words)
+
+
+@cache
+def _search_for_numbers() -> JavaObject:
+    """`ReaderUtil.partitionByLeaf(searcher.search(query, collectors).scoreDocs, segments)`, as one call.
+
+    So the hits cross the bridge as plain numbers, and not each as an object. Since it is the only handle
+    that is ever invoked, threads can use it at once (see `bridge`).
+    """
+    from jnius import find_javaclass as named
+
+    handles, types = (java_class(f"java.lang.invoke.{name}") for name in ("MethodHandles", "MethodType"))
+    lookup, typed = handles.publicLookup(), types.fromMethodDescriptorString
+    search = lookup.findVirtual(named(f"{_SEARCH}.IndexSearcher"), "search", typed(_COLLECT, None))
+    hits = lookup.findGetter(named(f"{_SEARCH}.TopDocs"), "scoreDocs", named(f"[L{_SEARCH}.ScoreDoc;"))
+    numbers = lookup.findStatic(
+        named("org.apache.lucene.index.ReaderUtil"), "partitionByLeaf", typed(_PARTITION, None)
     )
-    for name in ("ScoreDoc", "TopDocs", "FieldDoc", "TopFieldDocs"):
-        json.configOverride(java_class(f"org.apache.lucene.search.{name}")._class).setIgnorals(ignored)
-    return parser, caller, json
+    found = handles.filterReturnValue(search, hits.asType(typed(_HITS, None)))
+    return handles.collectArguments(numbers, 0, found)
 
 
 def _by_score_and_id() -> JavaObject:
-    field, kinds = (java_class(f"org.apache.lucene.search.SortField{name}") for name in ("", "$Type"))
-    return java_class("org.apache.lucene.search.Sort")(field.FIELD_SCORE, field("id", kinds.STRING_VAL))
+    field, kinds = (java_class(f"{_SEARCH}.SortField{name}") for name in ("", "$Type"))
+    return java_class(f"{_SEARCH}.Sort")(field.FIELD_SCORE, field("id", kinds.STRING_VAL))
 
 
 def escape(term: str) -> str:
@@ -108,7 +121,7 @@ def escape(term: str) -> str:
 
 
 def _similarity(scoring: Scoring) -> JavaObject:
-    package = "org.apache.lucene.search.similarities"
+    package = f"{_SEARCH}.similarities"
     if scoring.similarity.endswith("bm25"):
         return java_class(f"{package}.BM25Similarity")(scoring.k1, scoring.b, signature="(FF)V")
     return java_class(f"{package}.LMDirichletSimilarity")(scoring.mu, signature="(F)V")

@@ -107,16 +107,14 @@ def _fields(document: JavaObject, name: str) -> list[JavaObject]:
 
 def _spelling_analyzer(detail: Detail) -> JavaObject:
     """Its parts are given by class, since looking one up by name loads all that Lucene has."""
+    from jnius import find_javaclass as named
+
     package = "org.apache.lucene.analysis"
     builder = java_class(f"{package}.custom.CustomAnalyzer").builder(java_path(Path(__file__).parent))
-    builder.withTokenizer(
-        java_class(f"{package}.core.WhitespaceTokenizerFactory")._class, "maxTokenLen", "1000"
-    )
+    builder.withTokenizer(named(f"{package}.core.WhitespaceTokenizerFactory"), "maxTokenLen", "1000")
     if detail == Detail.COUNTS:
-        counts = java_class(f"{package}.miscellaneous.DelimitedTermFrequencyTokenFilterFactory")
-        builder.addTokenFilter(counts._class, "delimiter", "|")
+        counts = named(f"{package}.miscellaneous.DelimitedTermFrequencyTokenFilterFactory")
+        builder.addTokenFilter(counts, "delimiter", "|")
     elif detail == Detail.FULL:
-        builder.addTokenFilter(
-            java_class(f"{package}.core.StopFilterFactory")._class, "words", "stopword.txt"
-        )
+        builder.addTokenFilter(named(f"{package}.core.StopFilterFactory"), "words", "stopword.txt")
     return builder.build()
