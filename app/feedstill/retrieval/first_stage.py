@@ -67,8 +67,8 @@ def _lucene_query(index: Index, plan: Plan) -> dict[str, float]:
         added = bag_of_words(plan.trees[name], additive)
         terms, shares = list(added), np.array(list(added.values()))
         rates = (index.counter.frequencies[index.counter.numbers(terms)] + 1) / (index.manifest.tokens + 1)
-        # A term's part in the divergence of the expansion from the collection.
-        telling = best_first(shares * np.log1p(shares / rates), system.first_stage_terms)
+        # What one occurrence adds to a score. That favours rare terms, which also cost Lucene least.
+        telling = best_first(shares * np.log1p(1 / (system.scoring.mu * rates)), system.first_stage_terms)
         # They stand for the whole expansion.
         scale = weights[name] * float(shares.sum() / (shares[telling].sum() or 1.0))
         for term in map(terms.__getitem__, telling.tolist()):
