@@ -16,8 +16,10 @@ from feedstill.index.postings import Postings
 from feedstill.index.snapshot import Snapshot
 from feedstill.index.upgrading import upgraded_manifest
 from feedstill.index.vocabulary import Vocabulary
+from feedstill.java.jvm import start_java
 from feedstill.model.system import Scoring
 from feedstill.support.arrays import Ints
+from feedstill.support.compiling import numba_starting
 from feedstill.support.errors import DamagedIndexError, PathArg
 from feedstill.support.files import replacing
 
@@ -44,7 +46,10 @@ class Index(Snapshot):
         self.vocabulary, self.postings = Vocabulary.load(self.folder), Postings.load(self.folder)
         self.counter = TermCounter(self.catalog, self.vocabulary, self.postings)
         if lucene:
-            self._lucene = self._open_lucene()
+            start_java()
+            with numba_starting():
+                self._lucene = self._open_lucene()
+                self.analyzer.check()
 
     def is_current(self) -> bool:
         """False once a later build has replaced this snapshot."""

@@ -68,7 +68,7 @@ def bridge(
     different objects of a class would call each other's.
     """
     with _bridge_lock if exclusive else nullcontext():
-        java_class("java.lang.String")
+        start_java()
         from jnius import JavaException
 
         try:
@@ -86,11 +86,18 @@ def java_path(path: Path) -> JavaObject:
 
 @cache
 def java_class(name: str) -> JavaObject:
-    if "jnius" not in sys.modules:
-        _start()
+    start_java()
     from pyserini.pyclass import autoclass
 
     return autoclass(name)
+
+
+@cache
+def start_java() -> None:
+    with _bridge_lock:
+        if "jnius" not in sys.modules:
+            _start()
+        import pyserini.pyclass  # noqa: F401
 
 
 def _start() -> None:

@@ -4,6 +4,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, wraps
 from typing import Any
@@ -26,6 +27,15 @@ def inlined[F: Callable[..., Any]](function: F) -> F:
     """Keep it in its callers' file: Numba's cache notices changes to that file alone."""
     _helpers.append(function)
     return function
+
+
+@contextmanager
+def numba_starting() -> Iterator[None]:
+    """Starts Numba meanwhile, which suits a block that mostly waits, as for Java or the network."""
+    with ThreadPoolExecutor(1) as thread:
+        started = thread.submit(_start)
+        yield
+        started.result()
 
 
 def _run(kernel: Any, *args: object, **kwargs: object) -> Any:

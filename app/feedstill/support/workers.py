@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -30,8 +30,8 @@ class Workers:
     is_connected: Callable[[], bool] | None = None
     """For a cluster, which never answers a task that was sent as it went down."""
 
-    def map[T, R](self, function: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
-        """Results in the order of the tasks, which are drawn only a little ahead of need."""
+    def map[T, R](self, function: Callable[[T], R], tasks: Iterable[T], ahead: int = 3) -> Iterator[R]:
+        """Results in the order of the tasks, of which only so many for each worker are drawn `ahead`."""
         if self.executor is None:
             yield from map(function, tasks)
             return
@@ -39,7 +39,7 @@ class Workers:
         pending: deque[Future[R]] = deque()
         try:
             while True:
-                room = 3 * self.count - len(pending)
+                room = ahead * self.count - len(pending)
                 pending.extend(self.executor.submit(function, task) for task in islice(tasks, room))
                 if not pending:
                     return
@@ -55,8 +55,8 @@ class Workers:
             for future in pending:
                 future.cancel()
 
-    def run[R](self, jobs: Iterable[Callable[[], R]]) -> list[R]:
-        return list(self.map(_call, jobs))
+    def run[R](self, jobs: Sequence[Callable[[], R]]) -> list[R]:
+        return list(self.map(_call, jobs, len(jobs)))
 
 
 def _call[R](job: Callable[[], R]) -> R:

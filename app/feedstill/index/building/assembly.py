@@ -1,8 +1,10 @@
 """The last steps of a build: joins its parts, then makes the postings and Lucene's indexes side by side."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import zip_longest
 from math import ceil
 from pathlib import Path
 
@@ -21,7 +23,7 @@ from feedstill.index.snapshot import Snapshot
 from feedstill.index.storage import folder_name
 from feedstill.index.vocabulary import Vocabulary
 from feedstill.support.arrays import Ints, starts_of
-from feedstill.support.files import replacing
+from feedstill.support.files import flush_to_disk, replacing
 from feedstill.support.workers import Workers
 
 _SEGMENT_WORDS = 1 << 25
@@ -54,10 +56,15 @@ def assemble(
         plan(LUCENE_FEEDS, np.arange(len(origins.feeds)), origins.feeds),
         plan(LUCENE_ENTRIES, sampled, origins.extents[sampled]),
     ]
-    jobs = [job for each in plans for job in each.jobs]
-    jobs.insert(1, partial(invert, folder))
-    workers.run(jobs)
-    workers.run(partial(join_indexes, folder / each.name, each.pieces) for each in plans)
+    # The longest go first, so that the workers end together.
+    jobs = [job for each in zip_longest(*(plan.jobs for plan in plans)) for job in each if job]
+    jobs.insert(len(plans), partial(invert, folder))
+    with ThreadPoolExecutor(1) as thread:
+        # Publishing waits for the disk, which can be at work meanwhile.
+        flushed = thread.map(flush_to_disk, list(folder.iterdir()))
+        workers.run(jobs)
+        list(flushed)
+    workers.run([partial(join_indexes, folder / each.name, each.pieces) for each in plans])
 
     manifest = replace(
         manifest,

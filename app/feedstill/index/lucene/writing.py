@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import repeat
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from feedstill.support.files import remove
 _BUFFER_MB = 96.0
 _MERGED_MB = 16.0
 """Larger segments are left as they are, unless they have lost documents."""
+_INVOKE = "(Ljava/lang/Object;Ljava/lang/String;)Ljava/lang/Object;"
 
 
 def write_index(
@@ -25,7 +26,7 @@ def write_index(
 ) -> None:
     """Indexes what `spell` gave, in the layout of Anserini's own indexer."""
     remove(directory)
-    with _writer(directory, detail) as writer:
+    with _writer(directory, detail) as writer, _in_java(directory):
         # One document is filled again and again, since each object that crosses the bridge is costly.
         document = _anserini_document(detail)
         (id_field, id_value), (contents,), stored = (_fields(document, name) for name in ("id", FIELD, "raw"))
@@ -43,19 +44,25 @@ def prune_index(directory: Path, source: Path, unwanted: Sequence[int]) -> None:
     _share_files(directory, source)
     if unwanted:
         with _writer(directory) as writer:
-            signature = "(Lorg/apache/lucene/index/IndexWriter;)Lorg/apache/lucene/index/DirectoryReader;"
-            reader = java_class("org.apache.lucene.index.DirectoryReader").open(writer, signature=signature)
-            for document in unwanted:
-                writer.tryDeleteDocument(reader, document)
-            reader.close()
-            writer.forceMergeDeletes()
+            with _in_java(directory):
+                signature = "(Lorg/apache/lucene/index/IndexWriter;)Lorg/apache/lucene/index/DirectoryReader;"
+                reader = java_class("org.apache.lucene.index.DirectoryReader").open(
+                    writer, signature=signature
+                )
+                for document in unwanted:
+                    writer.tryDeleteDocument(reader, document)
+                reader.close()
+                # A static method, so that other threads can use Java during this long call.
+                invoke = java_class("org.apache.commons.lang3.reflect.MethodUtils").invokeMethod
+            with _in_java(directory, exclusive=False):
+                invoke(writer, "forceMergeDeletes", signature=_INVOKE)
 
 
 def join_indexes(directory: Path, sources: Sequence[Path]) -> None:
     """Makes one index of several, in their order."""
     _share_files(directory, sources[0])
     if sources[1:]:
-        with _writer(directory) as writer:
+        with _writer(directory) as writer, _in_java(directory):
             signature = "([Lorg/apache/lucene/store/Directory;)J"
             writer.addIndexes(*map(open_directory, sources[1:]), signature=signature)
 
@@ -69,9 +76,13 @@ def _share_files(directory: Path, source: Path) -> None:
             os.link(file, directory / file.name)
 
 
+def _in_java(directory: Path, *, exclusive: bool = True) -> AbstractContextManager[None]:
+    return bridge(f"cannot write {directory}", exclusive=exclusive)
+
+
 @contextmanager
 def _writer(directory: Path, detail: Detail = Detail.ORDER) -> Iterator[JavaObject]:
-    with bridge(f"cannot write {directory}"):
+    with _in_java(directory):
         config = java_class("org.apache.lucene.index.IndexWriterConfig")(_spelling_analyzer(detail))
         # This policy merges neighbours only, and so keeps the documents' order.
         policy = java_class("org.apache.lucene.index.LogByteSizeMergePolicy")()
@@ -80,11 +91,13 @@ def _writer(directory: Path, detail: Detail = Detail.ORDER) -> Iterator[JavaObje
         config.setMergeScheduler(java_class("org.apache.lucene.index.SerialMergeScheduler")())
         config.setRAMBufferSizeMB(_BUFFER_MB)
         writer = java_class("org.apache.lucene.index.IndexWriter")(open_directory(directory), config)
-        try:
-            yield writer
-        except BaseException:
+    try:
+        yield writer
+    except BaseException:
+        with _in_java(directory):
             writer.rollback()
-            raise
+        raise
+    with _in_java(directory):
         writer.close()
     (directory / "write.lock").unlink()
 
