@@ -1,6 +1,7 @@
 """What a topic learns from the past and from marks, and what it must not."""
 
 import random
+from itertools import batched
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,39 @@ def test_one_word_of_a_query_teaches_nothing(world):
     tracker = Tracker(Past(world.earlier[6:600] + code), [TrackedTopic("t", "sourdough baking")], LIKELY)
     stream = [Document("yes", "Sourdough baking for beginners"), Document("no", "Baking salmon"), *code]
     assert ids(tracker.decide(stream)) == ["yes"]
+
+
+@pytest.mark.parametrize(("query", "other"), [("formula 1", "Baby formula"), ("Elon Musk", "Musk oxen")])
+def test_one_word_of_a_name_is_no_match(world, query, other):
+    numbered = [Document(each.id, f"{each.text} part 1") for each in world.earlier[:200]]
+    named = [Document(each.id, f"{query} {each.text}") for each in world.earlier[200:230]]
+    tracker = Tracker(Past(numbered + named + world.earlier[230:]), [TrackedTopic("t", query)], LIKELY)
+    assert ids(tracker.decide([Document("yes", f"{query} today"), Document("no", other)])) == ["yes"]
+
+
+def test_a_feed_of_long_entries_that_touches_a_topic_does_not_teach_its_sponsors(world):
+    sponsors = [f"{each.text.split()[-1]}corp" for each in world.stories("sponsors", "", 60)]
+
+    def episodes(feed, prefix, count):
+        draw, parts = random.Random(prefix), world.stories(prefix, "", 4 * count)
+        texts = (" ".join(each.text for each in four) for four in batched(parts, 4, strict=True))
+        credits = lambda: " ".join(draw.sample(sponsors, 12)) * (feed == "show")  # noqa: E731
+        return [Document(f"{prefix}-{n}", f"{text} {credits()}", feed) for n, text in enumerate(texts)]
+
+    past = [each for n in range(30) for each in episodes(f"feed-{n}", f"past-{n}", 50)]
+    past += episodes("show", "past", 60) + in_feed("show", episodes("show", "named", 15), "Kubernetes " * 2)
+    tracker = Tracker(Past(past), [TrackedTopic("t", "Kubernetes")], LIKELY)
+    on_topic = in_feed("show", episodes("show", "yes", 3), "Kubernetes " * 2)
+    assert ids(tracker.decide(on_topic + episodes("show", "no", 30))) == ids(on_topic)
+
+
+def test_an_advertisement_that_many_texts_share_makes_no_crowd(world):
+    def advertising(documents):
+        return in_feed("", documents, "Learn more about your ad choices. Visit megaphone adchoices")
+
+    past = Past(world.earlier[:700] + advertising(world.earlier[700:1000]))
+    tracker = Tracker(past, [TrackedTopic("t", examples=tuple(advertising(world.cocoa.examples[:1])))])
+    assert len(tracker.decide(advertising(world.stories("new", "", 300)))) <= 20
 
 
 @pytest.fixture(scope="module")

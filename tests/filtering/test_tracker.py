@@ -50,10 +50,7 @@ def test_a_small_past_does_not_raise_the_rate(world):
 
 @pytest.mark.parametrize("share", [0.05, 0.1, 0.3, 0.6])
 @pytest.mark.parametrize("given", ["examples", "one example", "query", "examples and prior"])
-def test_a_topic_that_crowds_the_past_keeps_its_rate(world, share, given, request):
-    if given == "one example" or (given != "query" and share > 0.1):
-        reason = "examples are weighed by rarity, so a common topic's own words count for too little"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_a_topic_that_crowds_the_past_keeps_its_rate(world, share, given):
     size = round(1000 * share)
     past = Past(world.stories("past", "", 1000 - size) + world.stories("past", "cocoa", size))
     topic = {
@@ -66,21 +63,13 @@ def test_a_topic_that_crowds_the_past_keeps_its_rate(world, share, given, reques
     assert found["other"] <= 45
 
 
-@pytest.mark.parametrize(
-    "share",
-    [
-        0.05,
-        *(
-            pytest.param(share, marks=pytest.mark.xfail(reason="the estimate is too rough", strict=True))
-            for share in (0.1, 0.3, 0.6)
-        ),
-    ],
-)
-@pytest.mark.parametrize("given", ["examples", "query"])
+@pytest.mark.parametrize("share", [0.05, 0.1, 0.3, 0.6])
+@pytest.mark.parametrize("given", ["examples", "one example", "query"])
 def test_a_common_topics_share_is_its_prior(world, share, given):
     size = round(1000 * share)
     past = Past(world.stories("past", "", 1000 - size) + world.stories("past", "cocoa", size))
-    topic = TrackedTopic("cocoa", "cocoa") if given == "query" else world.cocoa
+    examples = world.cocoa.examples[: 1 if given == "one example" else None]
+    topic = TrackedTopic("cocoa", "cocoa") if given == "query" else TrackedTopic("cocoa", examples=examples)
     lesson = Learner(past, TrackerSettings()).learn(topic, TrackerSettings())
     assert lesson.calibration.prior == pytest.approx(share, abs=0.02)
 

@@ -6,6 +6,7 @@ from tests.live.entries import baking, other, publish, titles
 from tests.live.site import rss
 
 from feedstill import FeedstillError, add_fetches
+from feedstill.filtering import Past, TrackedTopic, Tracker, TrackerSettings, document_of
 from feedstill.live import (
     add_watch,
     alerts_feed,
@@ -64,10 +65,27 @@ def test_stray_words_of_the_query_in_a_long_entry_are_no_match(index):
         index,
         essay("Stray", "a large house", "body language", "role models"),
         essay("Together", "a language model, and a large one"),
-        Entry("ends", title="Ends", text=f"{essay('').text} large language"),
+        essay("Frequent", "the model " * 30, "language"),
+        Entry("ends", title="Ends", text=f"{essay('', 'model').text} large language"),
         Entry("starts", title="Models", text=essay("").text),
     )
     assert titles(run_watches(index)) == ["Together"]
+
+
+def test_a_word_in_passing_alerts_only_where_there_is_no_rate_to_keep(index):
+    def essay(name, number, wording):
+        filler = " ".join(other(20 * number + n).text for n in range(20))
+        return Entry(name, title=name, text=wording.format(filler))
+
+    news = [essay("Leading", 1000, "Data {}"), essay("In passing", 1001, "{} data")]
+    publish(index, other(0))
+    add_watch("data", index, query="data")
+    publish(index, *news)
+    assert titles(run_watches(index)) == ["Leading", "In passing"]
+
+    past = Past(document_of(essay(str(n), n, "{}" if n % 10 else "{} data")) for n in range(1000))
+    tracker = Tracker(past, [TrackedTopic("t", "data")], TrackerSettings(prior=1e-9))
+    assert [decision.id for decision in tracker.decide(map(document_of, news))] == ["Leading"]
 
 
 def test_only_what_arrives_after_a_watch_is_added_is_news(index):

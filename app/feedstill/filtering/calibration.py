@@ -2,7 +2,7 @@
 
 A score is measured in multiples of the usual off-topic one, and the likelihood ratio grows as its square.
 The past is unlabelled and holds on-topic documents too, so the usual score, the topic's share and each
-document's probability are found in turns.
+document's probability are found in turns. A share that is stated, or that a crowd shows, sets the ratio.
 """
 
 import math
@@ -11,9 +11,9 @@ from typing import Self
 
 import numpy as np
 
-from feedstill.filtering.past import IMAGINED, NO_FEED, SMOOTHING
+from feedstill.filtering.past import IMAGINED, NO_FEED
 from feedstill.filtering.settings import TrackerSettings
-from feedstill.support.arrays import Floats, Ints
+from feedstill.support.arrays import Bools, Floats, Ints
 from feedstill.support.errors import FeedstillError
 
 _RATIO_AT_USUAL = 0.33
@@ -22,8 +22,8 @@ _NOISE = 0.016
 _LEAST_NOISE = 0.008
 """Of a plain match's score, for a past that has none."""
 _LEAST_PRIOR = 0.005
-_ROUNDS = 5
-_LEAST_DOUBT = 0.05
+_ROUNDS = 3
+_LEAST_DOUBT = 0.15
 """Smaller doubts are dropped: over a common topic's many documents they would use up the rate."""
 _FEED_RECORD = 20
 """With so many entries, a feed's own record counts as much as the whole past's."""
@@ -44,9 +44,9 @@ def check_past(topic: str, size: int, false_alarm: float) -> None:
         )
 
 
-def odds(scores: Floats, prior: float) -> Floats:
+def odds(scores: Floats, prior: float, ratio: float = _RATIO_AT_USUAL) -> Floats:
     """That documents with these calibrated scores are on the topic."""
-    return np.asarray(_RATIO_AT_USUAL * prior / (1 - prior) * np.maximum(scores, 0) ** 2)
+    return np.asarray(ratio * prior / (1 - prior) * np.maximum(scores, 0) ** 2)
 
 
 def bar(scores: Floats, off_topic: Floats, false_alarm: float) -> float:
@@ -61,25 +61,12 @@ def bar(scores: Floats, off_topic: Floats, false_alarm: float) -> float:
     return float(scores[order[place:]].max(initial=1))
 
 
-def doubts_by_density(scores: Floats) -> Floats:
-    """Off-topic documents grow fewer as scores rise, so where they grow more again, most are on topic."""
-    tenths = (10 * scores / (_top(scores) or 1)).clip(0, 100).astype(int)
-    counts = np.bincount(tenths, minlength=1) + SMOOTHING
-    counts[0] += IMAGINED
-    return np.asarray((np.minimum.accumulate(counts) / counts)[tenths] ** 2)
-
-
-def doubts_by_share(scores: Floats, share: float) -> Floats:
-    """If so many are on the topic, the best of them surely are."""
-    ranks = np.argsort(np.argsort(-scores, kind="stable")) + 1
-    return np.minimum(ranks / (share * len(scores)), 1) ** 4
-
-
 @dataclass(frozen=True)
 class Calibration:
     noise: float
     usual: float
     prior: float
+    ratio: float
     boosts: Floats
     """By feed number: what its record multiplies a score by."""
     bar: float
@@ -87,25 +74,27 @@ class Calibration:
     def scores(self, raw: Floats, feeds: Ints) -> Floats:
         return (raw.astype(np.float64) + self.noise) / self.usual * self.boosts[feeds]
 
+    def odds(self, scores: Floats) -> Floats:
+        return odds(scores, self.prior, self.ratio)
+
     @classmethod
     def fit(
-        cls, raw: Floats, doubts: Floats, best: float, feeds: Ints, feed_count: int, settings: TrackerSettings
+        cls, raw: Floats, crowd: Bools, best: float, feeds: Ints, feed_count: int, settings: TrackerSettings
     ) -> Self:
-        """From the past's raw scores and feeds. `best` is a plain match's score.
-
-        No document is likelier to be off topic than `doubts` says.
-        """
+        """From the past's raw scores and feeds. The `crowd` is on topic; a plain match scores `best`."""
         raw = raw.astype(np.float64)
         noise = _NOISE * _top(raw) + _LEAST_NOISE * best
-        above, off_topic = np.maximum(raw, 0), doubts * (raw < best / 2)
+        above, off_topic = np.maximum(raw, 0), 1.0 * (~crowd & (raw < best / 2))
+        known = settings.prior or float(crowd.sum() / (len(raw) + 1))
         for _ in range(_ROUNDS):
             others = float(off_topic.sum())
             # The imagined documents have one on the topic, and a little of its wording.
             share = (len(raw) - others + 1) / (len(raw) + IMAGINED)
-            prior = settings.prior or share + _LEAST_PRIOR * (1 - share)
+            prior = known or share + _LEAST_PRIOR * (1 - share)
             usual = noise + (off_topic @ above + 2 * best) / (others + IMAGINED)
             scores = (raw + noise) / usual
-            off_topic = np.minimum(1 / (1 + odds(scores, prior)), doubts)
+            ratio = _ratio_for(scores, prior) if known else _RATIO_AT_USUAL
+            off_topic = ~crowd / (1 + odds(scores, prior, ratio))
 
         boosts: Floats = np.ones(feed_count)
         if settings.feed_prior and feeds.any():
@@ -118,7 +107,14 @@ class Calibration:
             scores *= np.where(feeds == NO_FEED, 1, np.maximum(own, 1))
         off_topic[off_topic < _LEAST_DOUBT] = 0
         ceiling = bar(scores, off_topic, settings.false_alarm)
-        return cls(noise, float(usual), prior, boosts.astype(np.float32), ceiling)
+        return cls(noise, float(usual), prior, ratio, boosts.astype(np.float32), ceiling)
+
+
+def _ratio_for(scores: Floats, share: float) -> float:
+    """The likelihood ratio at the usual score by which this share of the documents are on the topic."""
+    ratios = np.geomspace(1e-6, _RATIO_AT_USUAL, 40)
+    shares = [1 - np.sum(1 / (1 + odds(scores, share, ratio))) / max(len(scores), 1) for ratio in ratios]
+    return float(np.interp(share, shares, ratios))
 
 
 def _top(scores: Floats) -> float:

@@ -99,6 +99,10 @@ def with_values(matrix: Matrix, values: Floats | Bools) -> Matrix:
     return csr_array((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), matrix.shape)
 
 
+def summed(first: Weights, second: Weights) -> dict[str, float]:
+    return {term: first.get(term, 0) + second.get(term, 0) for term in (*first, *second)}
+
+
 def divide_rows(matrix: Matrix, divisors: Floats) -> Matrix:
     return with_values(matrix, matrix.data / np.repeat(divisors, np.diff(matrix.indptr)))
 

@@ -8,7 +8,7 @@ from itertools import compress
 from feedstill.analysis.analyzer import Analyzer, Tokens
 from feedstill.analysis.unstemming import spellings
 from feedstill.filtering.baselines import Cosine, Logistic
-from feedstill.filtering.calibration import Calibration, doubts_by_density, doubts_by_share, odds
+from feedstill.filtering.calibration import Calibration
 from feedstill.filtering.counting import Vectors, Weights
 from feedstill.filtering.language_model import LanguageModel
 from feedstill.filtering.meaning import Meaning
@@ -26,7 +26,7 @@ _MODELS: Mapping[ModelName, Callable[[Past, Weighting, TrackerSettings], Model]]
     "cosine": Cosine,
     "logistic": Logistic,
 }
-_DOUBT_IN_FEEDS = 0.45
+_DOUBT_IN_FEEDS = 0.4
 """Feeds teach their other interests too, and a query may be meant in the sense of any feed that uses it."""
 
 
@@ -62,7 +62,7 @@ class Lesson:
     def decide(self, batch: Batch) -> tuple[Floats, Floats, Bools]:
         """Each document's score and probability, and whether it is accepted."""
         scores = self.calibration.scores(self.profile.scores(batch.vectors), batch.feeds)
-        allowed, chances = scores > self.calibration.bar, odds(scores, self.calibration.prior)
+        allowed, chances = scores > self.calibration.bar, self.calibration.odds(scores)
         if self.meaning:
             # Embedding is slow, and nothing can make up for a score below the bar.
             texts = [document.text for document in compress(batch.documents, allowed.tolist())]
@@ -100,13 +100,8 @@ class Learner:
         if among is not None:
             scores = scores * among
         best = self._model.best_score(training, profile)
-        doubts = (
-            doubts_by_share(scores[known], settings.prior)
-            if settings.prior
-            else doubts_by_density(self._grouping_scores(topic, profile, scores)[known])
-        )
         calibration = Calibration.fit(
-            scores[known], doubts, best, past.feeds[known], len(past.feed_ids), settings
+            scores[known], training.crowd[known], best, past.feeds[known], len(past.feed_ids), settings
         )
         from_feeds = float(training.feed_trust.max()) if topic.examples else past.has_feeds
         meaning = past.meanings.of(topic) if past.meanings else None
@@ -118,15 +113,6 @@ class Learner:
             meaning,
             int(known.sum()),
         )
-
-    def _grouping_scores(self, topic: TrackedTopic, profile: Profile, scores: Floats) -> Floats:
-        """As much of the past's scores as can show that a group of documents is on the topic."""
-        if query := profile.query:
-            # Any word splits the past in two, so only the rest of the topic counts.
-            asked = Profile({term: profile.weights.get(term, 0) for term in query.terms}, query)
-            return scores - asked.scores(self._weighting.of_past)
-        # The group that a single text belongs to may as well be its style.
-        return scores * (len(topic.examples) > 1)
 
     def read(self, documents: Sequence[Document], tokens: Tokens | None = None) -> Batch:
         """`tokens` are those of their texts, if the caller has them."""

@@ -1,13 +1,12 @@
 """The second step: a model makes a profile of a training set."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from functools import cached_property
 
 import numpy as np
 
 from feedstill.analysis.analyzer import GAP
-from feedstill.filtering.counting import Bags, Vectors, with_values
+from feedstill.filtering.counting import Bags, Vectors, summed, with_values
 from feedstill.filtering.past import SMOOTHING, Past
 from feedstill.filtering.profiles import Profile, Weighting
 from feedstill.filtering.settings import TrackerSettings
@@ -56,7 +55,14 @@ class DefaultModel(Model):
             return training.seed, training.seed_scores
         past, vectors = self.past, self.weighting.of_past
         trust, words = training.trust[rows].astype(np.float32), past.words[rows]
-        taught = trust @ words
+        if training.query and len(training.query.words) > 1:
+            # What a query found cannot show that one of its words would do alone.
+            asked = np.isin(words.indices, past.bags.columns(training.query.words))
+            words.data[asked & np.repeat(training.found[rows], np.diff(words.indptr))] = 0
+        # A match teaches only what sets it apart from its own feed, and so not that feed's hosts or sponsors.
+        found = training.trust - training.feed_trust[past.feeds] * training.unlabelled
+        rates = (np.bincount(past.feeds, found)[past.feeds] - found) / np.bincount(past.feeds)[past.feeds]
+        taught = trust @ words - (rates - found.mean()).clip(0).astype(np.float32) @ past.words
         taught[past.bags.columns(training.dropped)] = 0
         usual = training.trust.mean()
 
@@ -66,7 +72,7 @@ class DefaultModel(Model):
             excess = taught / holders - usual - np.sqrt(usual * trust.max() / holders)
             return np.asarray(_CONTEXT_WEIGHT * np.maximum(excess, 0) * past.idfs[columns] / past.idfs[GAP])
 
-        columns = np.flatnonzero(taught)
+        columns = np.flatnonzero(taught > 0)
         weights = weigh(columns, taught[columns], past.holders[columns])
         best = np.argsort(-weights * np.sqrt(taught[columns]), kind="stable")[:_CONTEXT_WORDS]
         best = best[weights[best] > 0]
@@ -80,8 +86,7 @@ class DefaultModel(Model):
         others = weigh(used, taught[used] - given, past.holders[used] - 1)
         scores[rows] = with_values(own, own.data * others).sum(axis=1)
 
-        combined = Counter(training.seed.weights)
-        combined.update(dict(zip(terms, weights[best].tolist(), strict=True)))
+        combined = summed(training.seed.weights, dict(zip(terms, weights[best].tolist(), strict=True)))
         return Profile(combined, training.query), training.seed_scores + scores
 
 

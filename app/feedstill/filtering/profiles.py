@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from feedstill.filtering.counting import Bags, Matrix, Vectors, Weights, divide_rows, with_values
+from feedstill.filtering.counting import Bags, Matrix, Vectors, Weights, divide_rows, summed, with_values
+from feedstill.filtering.crowds import Crowds
 from feedstill.filtering.past import Past
 from feedstill.filtering.queries import Query
 from feedstill.support.arrays import Floats, ranges
@@ -30,8 +31,7 @@ class Profile:
 
     def terms(self) -> dict[str, float]:
         """The weights, with the query's words among them."""
-        asked = self.query.words if self.query else {}
-        return {term: self.weights.get(term, 0) + asked.get(term, 0) for term in (*asked, *self.weights)}
+        return summed(self.query.words if self.query else {}, self.weights)
 
     def parts(self, vectors: Vectors, rows: Iterable[int]) -> Iterator[dict[str, float]]:
         """For each of these texts, what each of its terms adds to its score."""
@@ -59,6 +59,7 @@ class Weighting:
         rows, squares = self._weigh(past.bags, past.idfs)
         self._pivot = max(_PIVOT * float(np.median(squares)) if len(past) else 0, 1)
         self.of_past = Vectors(past.bags, divide_rows(rows, np.sqrt(squares + self._pivot)))
+        self.crowds = Crowds(past)
 
     def vectors(self, bags: Bags) -> Vectors:
         rows, squares = self._weigh(bags, self._past.idf(bags.terms))

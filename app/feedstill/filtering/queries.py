@@ -36,9 +36,10 @@ class Query:
         self._stands_for: Matrix = csr_array(
             (np.ones(len(rows), np.float32), (rows, columns)), (len(meant), len(words))
         )
-        weightiest = np.sort(rarities)[-_ENOUGH_WORDS:]
-        self._shares = rarities / weightiest.sum()
-        unit = self._stands_for @ self._shares / np.linalg.norm(weightiest / weightiest.sum())
+        # A common word is as necessary as a rare one (`formula 1`), unless there are enough without it.
+        enough = np.sort(rarities)[-_ENOUGH_WORDS:]
+        self._shares = np.minimum(rarities / enough[:1], 1) / len(enough)
+        unit = self._stands_for @ self._shares * len(enough) ** 0.5
         self.weights = dict(zip(meant, unit.tolist(), strict=True))
 
     def coverage(self, vectors: Vectors) -> Floats:
@@ -47,15 +48,16 @@ class Query:
         return np.asarray(np.minimum(found, 1) ** 3)
 
     def _scattered(self, vectors: Vectors) -> Ints:
-        """The texts that have several of the words, but no two near each other."""
-        bags = vectors.bags
-        rows = np.flatnonzero(np.bincount(vectors.of(self.words).indices) > 1)
+        """The texts that have several of the words, but too few of them near another."""
+        bags, held = vectors.bags, np.bincount(vectors.of(self.words).indices)
+        rows = np.flatnonzero(held > 1)
         positions = pieces(bags.starts, rows)
         columns = bags.columns(self.words)
         positions = positions[np.isin(bags.numbers[positions], columns[columns != GAP])]
-        texts = bags.starts.searchsorted(positions, "right") - 1
-        near = (np.diff(positions) <= _NEAR) & (np.diff(bags.numbers[positions]) != 0) & (np.diff(texts) == 0)
-        return np.setdiff1d(rows, texts[1:][near])
+        texts, words = bags.starts.searchsorted(positions, "right") - 1, bags.numbers[positions]
+        near = np.flatnonzero((np.diff(positions) <= _NEAR) & (np.diff(words) != 0) & (np.diff(texts) == 0))
+        together = np.unique((texts * len(bags.terms) + words)[np.append(near, near + 1)]) // len(bags.terms)
+        return rows[np.bincount(together, minlength=len(held))[rows] < np.minimum(held[rows], _ENOUGH_WORDS)]
 
     def match(self, vectors: Vectors) -> Floats:
         """The root makes a mention in a long text worth not much less than one in a short text."""

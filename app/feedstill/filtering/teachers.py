@@ -10,8 +10,7 @@ from feedstill.support.arrays import Bools, Floats
 _DEVIATIONS = 5
 _MENTIONS_PER_WORD = 0.01
 """How often a text on a topic names it."""
-_PASSING_INTEREST = 0.05
-_CLEAR_INTEREST = 0.3
+_CLEAR_INTEREST = 0.25
 
 
 def matching_documents(likeness: Floats, reference: Bools) -> Bools:
@@ -30,9 +29,10 @@ def teaching_feeds(past: Past, strengths: Floats, query: Query | None) -> Floats
     chances = np.bincount(past.feeds, -np.expm1(-_MENTIONS_PER_WORD * np.diff(past.bags.starts)), size)
     matches = np.bincount(past.feeds, strengths, size)
     usual = chances * matches.sum() / (chances.sum() or 1)
-    interest = (matches - usual - 1) / (chances + 1)
+    # Long texts name much in passing, so up to half of them may match in a feed about something else.
+    in_passing = (chances / np.bincount(past.feeds, minlength=size).clip(1)) ** 2 / 2
+    interest = (matches - usual - 1) / (chances + 1) - in_passing
     if query:
         interest += _CLEAR_INTEREST * query.coverage(Vectors(past.titles, past.titles.counts))
     interest[NO_FEED] = 0
-    span = max(interest.max(), _CLEAR_INTEREST) - _PASSING_INTEREST
-    return np.asarray(np.maximum(interest - _PASSING_INTEREST, 0) / span)
+    return np.asarray(np.maximum(interest, 0) / max(interest.max(), _CLEAR_INTEREST))

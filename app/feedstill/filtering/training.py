@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from feedstill.filtering.counting import Matrix, Vectors, Weights, with_values
+from feedstill.filtering.counting import Matrix, Vectors, Weights, summed, with_values
 from feedstill.filtering.languages import foreign_function_words
-from feedstill.filtering.past import NO_FEED, SMOOTHING, Past
+from feedstill.filtering.past import NO_FEED, Past
 from feedstill.filtering.profiles import Profile, Weighting
 from feedstill.filtering.queries import Query
 from feedstill.filtering.teachers import matching_documents, teaching_feeds
@@ -70,26 +70,56 @@ class TrainingSet:
             )
 
         vectors = weighting.vectors(self.bags)
-        self.seed = Profile(self._keywords(vectors), self.query)
-        """The topic as the user's words and texts alone give it."""
-        self.seed_scores = Profile(self._as_if_new(self.seed.weights), self.query).scores(weighting.of_past)
+        keywords = self._keywords(vectors)
+        own = Profile(keywords).scores(vectors)[self.positive > 0]
+        self.best = 1.0 if self.query or not own.sum() > 0 else float(own.mean())
+        """What a text scores that is plainly on the topic."""
+        self.crowd, common = self._crowd(weighting, vectors)
+        """The past's documents on the topic, if it is a common one."""
+        self.seed = Profile(summed(keywords, common), self.query)
+        """The topic as the user's words and texts give it."""
+        self.seed_scores = self.seed.scores(weighting.of_past)
         examples = past.holding(self.bags, self.positive > 0)
         self.reference = ~examples
         """The past without the examples, which outscore anything new."""
         self.unlabelled = unlabelled = self.reference & ~past.holding(self.bags, self.negative > 0)
         unlabelled &= True if among is None else among
-        own = self.seed.scores(vectors)[self.positive > 0]
-        self.best = 1.0 if self.query or not own.sum() > 0 else float(own.mean())
-        """What the seed makes of the user's own texts."""
         likeness = self.seed_scores / self.best
         found = matching_documents(likeness, self.reference)
         if self.query:
             found |= self.query.coverage(weighting.of_past) > 0.99
         strengths = np.minimum(2 * likeness, 1) * (found & unlabelled) + examples
         self.feed_trust = teaching_feeds(past, strengths, self.query)
-        found &= likeness > _FAINT
+        self.found = found = found & (likeness > _FAINT)
+        """The past's documents that their own words put on the topic."""
         self.trust: Floats = np.maximum(TRUST_IN_FOUND * found, self.feed_trust[past.feeds]) * unlabelled
         """How far each document of the past is taken to be on the topic."""
+
+    def _crowd(self, weighting: Weighting, own: Vectors) -> tuple[Bools, Weights]:
+        """With weights by which its members score as a plain match does. Empty unless it is what is meant."""
+        query, past = self.query, weighting.of_past
+        words = query.words if query else self.bags.named(self.positive @ self.words * self.emphasis)
+        if found := weighting.crowds.near(words, self.dropped):
+            crowd, weights = found
+            scale = self.best / float(np.median(past.scores(weights)[crowd]))
+            inside = own.scores(weights) * scale > self.best / 2
+            if query:
+                is_meant = bool(query.coverage(past)[crowd].mean() > 1 / 2)
+            else:
+                is_meant = float(inside[self.positive > 0].mean()) > 1 / 2 and not self._is_narrower(
+                    crowd, past, own
+                )
+            if is_meant and self.negative @ inside <= self.positive @ inside:
+                return crowd, {term: scale * weight for term, weight in weights.items()}
+        return np.zeros(len(self._past), np.bool_), {}
+
+    def _is_narrower(self, crowd: Bools, past: Vectors, own: Vectors) -> bool:
+        """The examples of a rare topic within a crowd are more like each other than its members are."""
+        rows = own.rows[np.flatnonzero(self.positive)]
+        total: Floats = rows.sum(axis=0)
+        others = rows.shape[0] - 1
+        members = np.quantile(past.scores(self.bags.named(total))[crowd], 0.95)
+        return bool(others and total @ total - rows.power(2).sum() > others * members)
 
     def _telling_words(self, feeds: Ints) -> Matrix:
         """Without footers and feeds' habits. What the examples of several feeds share is no mere habit."""
@@ -111,13 +141,6 @@ class TrainingSet:
         against[self.bags.columns(self.query.terms if self.query else ())] = 0
         weights = self.bags.named(favour - _unit(against))
         return weights | dict.fromkeys(sorted(self.added), float(favour.max()) or 1)
-
-    def _as_if_new(self, keywords: Weights) -> Weights:
-        """A document of the past makes its own words look commoner, so it would score less than a new one."""
-        holders = self._past.holders[self._past.bags.columns(keywords)] + SMOOTHING
-        rarer = 1 + np.log(holders / (holders - 1)) / np.maximum(self._past.idf(keywords), 1)
-        weights = np.fromiter(keywords.values(), float) * rarer ** (1 + 2 * _SHARPNESS)
-        return dict(zip(keywords, weights.tolist(), strict=True))
 
 
 def _terms(past: Past, words: Sequence[str]) -> set[str]:
