@@ -3,7 +3,7 @@ from itertools import batched
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from feedstill import AnalyzerSettings, FeedstillError
@@ -242,6 +242,7 @@ def test_a_topic_needs_words(world, topic):
     pairs=st.sampled_from(["none", "bigrams"]),
     prior=st.sampled_from([None, 0.9]),
 )
+@example(texts=[""] * 4, model="cosine", pairs="none", prior=None)
 @pytest.mark.filterwarnings("error")
 def test_any_texts_give_finite_decisions(texts, model, pairs, prior):
     documents = [Document(str(n), text) for n, text in enumerate(texts)]

@@ -33,7 +33,7 @@ class Model(ABC):
     def best_score(self, training: TrainingSet, profile: Profile) -> float:
         """What a text that is plainly on the topic scores."""
         own = profile.scores(self.vectors(training.bags))
-        return float(own.max(initial=0)) or max(profile.weights.values())
+        return float(own.max(initial=0)) or max([0, *profile.weights.values()]) or 1
 
     @cached_property
     def past_vectors(self) -> Vectors:
