@@ -19,6 +19,7 @@ from feedstill import (
     read_topics,
     remove_feeds,
 )
+from feedstill.index.term_vectors import find_neighbours
 from feedstill.model.system import Scoring, Weights
 from feedstill.retrieval.profiles import Profiles
 
@@ -145,9 +146,21 @@ def test_likeness_is_the_cosine_of_the_profiles(searcher):
     dense = np.zeros((len(feeds), len(searcher.index.counter.frequencies)))
     terms, weights, owners = profiles.of(feeds)
     dense[owners, terms] = weights
-    cosines, nearest = profiles.compare(feeds, 4)
-    assert cosines + np.eye(len(feeds)) == pytest.approx(dense @ dense.T, abs=2e-3)
-    assert np.sort(np.take_along_axis(cosines, nearest, 1)).tolist() == np.sort(cosines)[:, -4:].tolist()
+    cosines = dense @ dense.T * (1 - np.eye(len(feeds)))
+    nearest, products = profiles.neighbours(feeds, 4)
+    assert products == pytest.approx(np.take_along_axis(cosines, nearest, 1))
+    assert products == pytest.approx(np.sort(cosines)[:, :-5:-1])
+    # Twice, since the first call must leave nothing behind.
+    for shares in (np.eye(len(feeds))[3], feeds % 3 / 30):
+        assert profiles.likeness(feeds, shares) == pytest.approx(cosines @ shares, abs=1e-3)
+
+
+def test_a_term_proposes_only_the_feeds_in_which_it_weighs_most():
+    # One term, which weighs 2, 5, 3 and 5 in four feeds. The fifth is empty.
+    rows = np.array([0, 1, 2, 3, 4, 4]), np.ones(4, np.int32), np.array([2, 5, 3, 5], np.int16)
+    nearest, products = find_neighbours(rows, 2, 2, 2)
+    assert nearest.tolist() == [[1, 3], [3, 1], [1, 3], [1, 3], [4, 4]]
+    assert products.tolist() == [[10, 10], [25, 0], [15, 15], [25, 0], [0, 0]]
 
 
 @pytest.mark.parametrize("pool", [300, 3])
@@ -246,3 +259,32 @@ def test_a_word_in_a_sponsors_line_puts_no_entry_on_topic(searcher_of):
     texts[0] = f"my sourdough failed {texts[0]}"
     (hit,) = searcher_of(*blogs(), feed("sponsored", *texts)).describe("sourdough", ["sponsored"])
     assert (hit.on_topic_count, hit.entry_count) == (1, 20)
+
+
+def test_a_rerun_counts_once(searcher_of):
+    text, stock = "my sourdough starter failed again and here is what I did about it", posts("bread", 8, 1)[0]
+    entries = [("Starter", text), ("Starter", text), ("Encore: Starter", text)]
+    entries += [(f"Sourdough {name}", stock) for name in ("rye", "spelt", "oat", "corn", "barley")]
+    show = Fetch(
+        "show", tuple(Entry(str(n), title=a, text=b, published=n) for n, (a, b) in enumerate(entries))
+    )
+    (hit,) = searcher_of(*blogs(), show).describe("sourdough", ["show"])
+    assert (hit.on_topic_count, hit.entry_count) == (6, 8)
+
+
+def test_a_small_number_alone_does_not_match_a_title(searcher_of):
+    racing = feed("racing", "the formula 1 season", "a formula 1 car", *posts("bikes", 7))
+    books = [replace(feed(f"book-{n}", *posts("stars", n + 7)), title=f"1 Samuel {n}x") for n in range(4)]
+    fan = feed("fan", "we watched formula 1", *posts("plant", 7))
+    assert searcher_of(*blogs(), racing, fan, *books).rank("formula 1").ids[:2] == ["racing", "fan"]
+
+
+def test_feeds_that_touch_on_a_topic_bring_neither_their_like_nor_their_other_words(searcher_of):
+    asides = [
+        feed(f"aside-{subject}-{n}", "zeppelin airship hangar", *posts(subject, n, 60))
+        for subject, n in (("stars", 7), ("stars", 8), ("stars", 9), ("plant", 7))
+    ]
+    others = [feed(f"{subject}-{n}", *posts(subject, n, 60)) for subject in SUBJECTS for n in range(5)]
+    results = searcher_of(*others, *asides).search("zeppelin")
+    assert {word for word, _ in results.expansions.rm} == {"zeppelin", "airship", "hangar"}
+    assert sorted(hit.id for hit in results.hits) == sorted(each.feed_id for each in asides)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from feedstill.analysis.analyzer import GAP, Tokens, get_analyzer
+from feedstill.analysis.function_words import function_words
 from feedstill.analysis.unstemming import spellings
 from feedstill.filtering.counting import Bags, Matrix, Terms, pieces, with_values
 from feedstill.filtering.footers import Footer
@@ -17,7 +18,6 @@ from feedstill.filtering.topic import Document
 from feedstill.formats.rows import one_column
 from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.model.settings import checked
-from feedstill.retrieval.function_words import function_words
 from feedstill.support.arrays import Bools, Floats, Ints, starts_of
 from feedstill.support.errors import FeedstillError
 

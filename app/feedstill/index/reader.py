@@ -13,6 +13,7 @@ from feedstill.index.counting import TermCounter
 from feedstill.index.lucene.searching import LuceneIndex
 from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, check_files, read_feed_manifest
 from feedstill.index.postings import Postings
+from feedstill.index.profiles import StoredProfiles
 from feedstill.index.snapshot import Snapshot
 from feedstill.index.upgrading import upgraded_manifest
 from feedstill.index.vocabulary import Vocabulary
@@ -44,6 +45,7 @@ class Index(Snapshot):
         super().__init__(self.path / self.manifest.build)
         self.analyzer = get_analyzer(self.manifest.analyzer)
         self.vocabulary, self.postings = Vocabulary.load(self.folder), Postings.load(self.folder)
+        self.profiles = StoredProfiles.load(self.folder)
         self.counter = TermCounter(self.catalog, self.vocabulary, self.postings)
         if lucene:
             start_java()

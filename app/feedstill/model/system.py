@@ -112,9 +112,11 @@ class Peers(Settings, frozen=True):
     """The weight of a feed's likeness to the `leaders` best feeds."""
     neighbours: Annotated[int, Meta(ge=1, le=100)] = 18
     smoothing: Weight = 1.5
-    """The weight of the mean score of a feed's nearest `neighbours`."""
+    """The weight of the mean score of a feed's nearest `neighbours`, of which an index stores 32."""
     pool: Annotated[int, Meta(ge=2, le=5000)] = 300
-    """Only this many of the best feeds are compared."""
+    """Only this many of the best feeds give and take evidence."""
+    short_length: Positive = 100.0
+    """A feed of so many words gains half as much: a short text's likeness to others is mostly chance."""
 
 
 class Member(Settings, frozen=True):
@@ -157,6 +159,8 @@ class System(Settings, frozen=True):
     """Where candidates come from. `all` scores every feed, as a reference."""
     first_stage_terms: Annotated[int, Meta(ge=0, le=1000)] = 10
     """How many of an expansion's terms Lucene is given, beside the query's words."""
+    nearest_feeds: Annotated[int, Meta(ge=0, le=32)] = 0
+    """So many of each feedback feed's nearest join Lucene's hits, for the terms that it was not given."""
     nearest_vectors: Count = 1000
     """With a `semantic` weight, so many feeds nearest in meaning join Lucene's hits."""
     custom: dict[str, Weight] = field(default_factory=dict)

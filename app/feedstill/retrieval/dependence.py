@@ -25,7 +25,9 @@ def dependence_model(
     terms = [word for word in words if word]
     own = field is not None
     singles = tuple(Term(term, field, own) for term in (*terms, *joined))
-    shares = tuple(settings.function_words if each.text in minor else 1.0 for each in singles)
+    # Headers are scored on a scale of their own, on which one with a minor word alone could come first.
+    least = 0.0 if field == "header" and settings.function_words < 1 else settings.function_words
+    shares = tuple(least if each.text in minor or _is_small_number(each.text) else 1.0 for each in singles)
     bag = Combine(singles) if len(set(shares)) < 2 else Weighted(shares, singles)
     if len(terms) < 2 or settings.model == "none":
         return bag
@@ -47,3 +49,8 @@ def dependence_model(
         unordered = [Window("uw", _SPAN_PER_WORD * len(subset), subset, inside, own) for subset in subsets]
     weights = (settings.terms, settings.ordered, settings.unordered)
     return Weighted(weights, (bag, Combine(tuple(ordered)), Combine(tuple(unordered))))
+
+
+def _is_small_number(term: str) -> bool:
+    """Like a function word, it says little outside its phrase: "formula 1" is not about "1 Samuel"."""
+    return len(term) <= 2 and term.isdecimal()

@@ -5,17 +5,21 @@ from functools import cache, lru_cache
 import numpy as np
 
 from feedstill.index.reader import Index
+from feedstill.index.term_vectors import BOILERPLATE_REPEATS, sum_by_term, term_vector
 from feedstill.index.vocabulary import PLAIN
 from feedstill.model.system import Feedback
-from feedstill.retrieval.function_words import content_words
 from feedstill.retrieval.leaders import Leaders
 from feedstill.retrieval.plan import WeightedTerms
 from feedstill.retrieval.profiles import Profiles, texts_of
-from feedstill.retrieval.term_vectors import BOILERPLATE_REPEATS, sum_by_term, term_vector
-from feedstill.support.arrays import Bools, Floats, Ints
+from feedstill.support.arrays import Bools, Floats, Ints, ranges, starts_of
 
 _ANSERINI_MOST_FEEDS = 0.1
 _CACHED_MODELS = 2000
+_LEAST_FOCUS = 0.25
+_LEAST_SHARED = 0.01
+"""Of the best shared term's weight. Below it, two feeds have a word in common by chance."""
+_FLATTENING = 0.25
+"""Of shared terms' weights, so that the first two or three do not decide alone."""
 
 
 class FeedbackEstimator:
@@ -38,13 +42,11 @@ class FeedbackEstimator:
                 *self._relevance_model(leaders.feeds[weights > 0], weights[weights > 0], settings),
                 settings.terms,
             )
-        terms, votes, owners = self._profiles.of(leaders.feeds)
-        # Only terms that stand out where the feed mentions the query: the rest of it may be about anything.
-        near, _, near_owners = self._profiles.of_passages(*leaders.mentions)
-        votes *= np.isin(owners << 32 | terms, near_owners << 32 | near, assume_unique=True)
+        terms, votes, owners = self._topic_profiles(leaders)
         # A term weighs by the pairs of feeds that share it, so one feed's own names count for nothing.
         distinct, _, pairs = sum_by_term(terms, votes * np.maximum(weights, 0.0)[owners])
-        return self.best(distinct, np.sqrt(pairs), settings.terms)
+        pairs *= pairs >= _LEAST_SHARED * pairs.max(initial=0.0)
+        return self.best(distinct, pairs**_FLATTENING, settings.terms)
 
     def best(self, terms: Ints, weights: Floats, count: int) -> WeightedTerms:
         """Ties go by spelling, as in Anserini."""
@@ -52,6 +54,16 @@ class FeedbackEstimator:
         close = np.flatnonzero(weights >= least if least > 0 else weights > 0)
         found = zip(map(self._counter.text, terms[close].tolist()), weights[close].tolist(), strict=True)
         return sorted(found, key=lambda each: (-each[1], each[0]))[:count]
+
+    def _topic_profiles(self, leaders: Leaders) -> tuple[Ints, Floats, Ints]:
+        """A feed that mentions the query in passing is about anything, so only those entries speak for it."""
+        focused = leaders.focus >= _LEAST_FOCUS
+        terms, votes, owners = self._profiles.of(leaders.feeds[focused])
+        extents, cuts = leaders.mentions
+        sizes = np.diff(cuts) * ~focused
+        near = self._profiles.of_passages(extents[ranges(cuts[:-1], sizes)], starts_of(sizes))
+        owners = np.flatnonzero(focused)[owners]
+        return np.append(terms, near[0]), np.append(votes, near[1]), np.append(owners, near[2])
 
     def _relevance_model(self, feeds: Ints, weights: Floats, settings: Feedback) -> tuple[Ints, Floats]:
         """w(t) = sum of weight(d) * P(t | d)."""
@@ -78,7 +90,7 @@ class FeedbackEstimator:
 
     def _find_eligible(self, rule: str) -> Bools:
         if rule != "anserini":
-            return content_words(self._index)
+            return self._profiles.content_words
         rare = self._counter.feed_frequencies / max(1, self._counter.feeds_with_text) <= _ANSERINI_MOST_FEEDS
         eligible: Bools = (self._counter.kinds & PLAIN > 0) & rare
         return eligible

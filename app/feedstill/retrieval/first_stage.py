@@ -44,6 +44,8 @@ def _best_feeds(shared: Shared, plan: Plan, depth: int) -> Ints:
     if system.scoring.similarity == "robertson-bm25":
         # Its scores can be negative, so feeds without any of the words fill the list.
         feeds = np.union1d(feeds, np.setdiff1d(np.arange(len(index)), feeds)[: depth - len(feeds)])
+    if system.nearest_feeds and plan.leaders:
+        feeds = np.union1d(feeds, shared.profiles.neighbours(plan.leaders.feeds, system.nearest_feeds)[0])
     if system.weights.semantic and plan.has_words:
         feeds = np.union1d(feeds, best_first(shared.cosines(plan.text), system.nearest_vectors))
     return feeds

@@ -27,12 +27,9 @@ def similar_feeds(shared: Shared, feed: int, among: Ints | None, hits: int, skip
     query = weighted_leaves([(Term(term), weight) for term, weight in first]) if first else Combine(())
     plan = Plan(Request(query, feeds=among), _SYSTEM, Combine(()), {"rm": query}, {"rm": first})
     feeds = find_candidates(shared, plan, max(_SYSTEM.depth, skip + hits + 1)).feeds
-    their_terms, their_weights, owners = shared.profiles.of(feeds)
-    by_term = np.zeros(len(shared.index.counter.frequencies))
-    by_term[terms] = weights
-    scores = (
-        np.bincount(owners, by_term[their_terms] * their_weights, len(feeds)) * shared.profiles.trust[feeds]
-    )
+    compared = np.append(feeds, feed)
+    likeness = shared.profiles.likeness(compared, np.append(np.zeros(len(feeds)), 1.0))
+    scores = likeness[:-1] * shared.profiles.trust[feeds]
     best = best_first(np.where((scores > 0) & (feeds != feed), scores, -np.inf), skip + hits)[skip:]
     shares = [{"resemblance": each} for each in scores[best].tolist()]
     return Ranked(plan, feeds[best], scores[best], shares, skip)

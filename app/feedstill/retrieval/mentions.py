@@ -2,21 +2,38 @@
 
 import numpy as np
 
+from feedstill.analysis.function_words import function_words
 from feedstill.index.counting import Scope
 from feedstill.index.reader import Index
 from feedstill.model.query import Field, Term
-from feedstill.retrieval.function_words import function_words
 from feedstill.retrieval.plan import Plan
-from feedstill.support.arrays import Bools, Floats
+from feedstill.support.arrays import Bools, Floats, Ints
 
 _MOST_WORDS_NEEDED = 3
+
+
+def _topic_terms(index: Index, plan: Plan) -> list[str]:
+    """The query's terms, less its function words if it has others."""
+    return [term for term in plan.terms if term not in function_words(index.analyzer)] or plan.terms
+
+
+def count_words(index: Index, plan: Plan, scope: Scope) -> tuple[Ints, Floats, Floats]:
+    """For each word in each member that has it: the member's place, the count, and the word's share.
+
+    Shares add up to 1 over the query, and a rare word's is greater.
+    """
+    terms = _topic_terms(index, plan)
+    counts = index.counter.count(list(map(Term, terms)), scope)
+    having = index.counter.feed_frequencies[index.counter.numbers(terms)]
+    rarity = np.log((len(index) + 1) / (having + 0.5)) * (having > 0)
+    return counts.places, counts.counts, np.repeat(rarity / (rarity.sum() or 1.0), np.diff(counts.starts))
 
 
 def find_mentions(index: Index, plan: Plan, scope: Scope, field: Field | None = None) -> tuple[Bools, Floats]:
     """Whether each member mentions the query, and how often it has the query's words, on average."""
     # A joined term stands for all its words, as wifi does for Wi-Fi.
     joined = {term: last - first + 1 for first, last, term in plan.reading.compounds} if plan.reading else {}
-    terms = [term for term in plan.terms if term not in function_words(index.analyzer)] or plan.terms
+    terms = _topic_terms(index, plan)
     counts = index.counter.count([Term(term, field) for term in terms], scope)
     worth = np.repeat([joined.get(term, 1) for term in terms], np.diff(counts.starts))
     words = max(1, sum(term not in joined for term in terms))

@@ -3,11 +3,11 @@
 import numpy as np
 
 from feedstill.index.reader import Index
+from feedstill.index.term_vectors import BOILERPLATE_REPEATS
 from feedstill.model.query import Term
 from feedstill.retrieval.entry_groups import EntryGroups
 from feedstill.retrieval.mentions import find_mentions
 from feedstill.retrieval.plan import Plan
-from feedstill.retrieval.term_vectors import BOILERPLATE_REPEATS
 from feedstill.support.arrays import Bools, Floats, ranges
 
 _ADDED_TERMS = 20
@@ -15,6 +15,7 @@ _MOST_SIGNS = 3
 _AROUND = np.array([-3, -2, -1, 1, 2, 3])
 _MULTIPLIERS = np.full(len(_AROUND), 0x2545F4914F6CDD1D).cumprod()
 _LENGTH_PER_SIGN = 40
+_LEAST_TEXT = 10
 
 
 def judge_entries(index: Index, plan: Plan, groups: EntryGroups, dedicated: Bools) -> tuple[Floats, Bools]:
@@ -34,10 +35,25 @@ def judge_entries(index: Index, plan: Plan, groups: EntryGroups, dedicated: Bool
     needed = np.minimum(np.ceil(lengths / _LENGTH_PER_SIGN), min(_MOST_SIGNS, 1 + len(added)))
     without_mention = dedicated[groups.owners] & (others >= 2 * needed)
     on_topic = np.where(mentioned, np.maximum(times, 1) + others >= needed, without_mention)
+    rerun = _is_rerun(index, groups)
+    on_topic &= ~rerun
     density = (3 * times + others) / np.sqrt(lengths + _LENGTH_PER_SIGN)
     # Entries on the topic come first, and of those the ones that mention it.
     worth = 2 * on_topic + mentioned + density / (1 + density)
-    return np.where(on_topic | (times > 0), worth, -np.inf), on_topic
+    return np.where((on_topic | (times > 0)) & ~rerun, worth, -np.inf), on_topic
+
+
+def _is_rerun(index: Index, groups: EntryGroups) -> Bools:
+    """Whether its feed had the entry's text before. A very short or stock text needs the same title too."""
+    catalog, entries = index.catalog, groups.scope.members
+    keys = catalog.extent_text_digests[entries] + groups.owners.astype(np.uint64)
+    _, kinds, repeats = np.unique(keys, return_inverse=True, return_counts=True)
+    words = catalog.extent_starts[entries + 1] - catalog.extent_starts[entries]
+    is_short = words < catalog.extent_title_spans[entries] + _LEAST_TEXT
+    keys += catalog.extent_title_digests[entries] * (is_short | (repeats[kinds] > BOILERPLATE_REPEATS))
+    rerun = np.ones(len(entries), bool)
+    rerun[np.unique(keys, return_index=True)[1]] = False
+    return rerun
 
 
 def _only_in_boilerplate(index: Index, plan: Plan, groups: EntryGroups) -> Bools:

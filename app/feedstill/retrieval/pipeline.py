@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from feedstill.analysis.analyzer import Reading
+from feedstill.analysis.function_words import function_words
 from feedstill.index.reader import Index
 from feedstill.model.query import Field, Leaf, Query, Term, leaves, phrase
 from feedstill.model.run import Ranking
@@ -19,7 +20,6 @@ from feedstill.retrieval.combination import FeatureScores
 from feedstill.retrieval.dependence import dependence_model
 from feedstill.retrieval.features import FEATURES, OwnFeature, own_feature
 from feedstill.retrieval.first_stage import find_candidates
-from feedstill.retrieval.function_words import function_words
 from feedstill.retrieval.fusion import collect_votes, fuse
 from feedstill.retrieval.leaders import Leaders
 from feedstill.retrieval.operators import read_queries

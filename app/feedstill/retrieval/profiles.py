@@ -1,63 +1,58 @@
-"""A feed's profile: the terms that set it apart from the collection. Feeds with like profiles are peers."""
+"""What a query asks of the feeds' profiles."""
 
+import threading
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from feedstill.index.catalog import ENTRY
+from feedstill.index.profiles import content_words, term_rates
 from feedstill.index.reader import Index
-from feedstill.retrieval.function_words import content_words
-from feedstill.retrieval.term_vectors import UNIT, Texts, compare_profiles, fill_profiles
-from feedstill.support.arrays import Bools, Floats, Ints, ranges, starts_of
+from feedstill.index.term_vectors import UNIT, Texts, make_profiles, products_with_mixture
+from feedstill.support.arrays import Bools, Floats, Ints, ranges
 
-_TERMS = 300
 _ENTRIES_TO_BE_TRUSTED = 5
+_LEAST_CROWDING = 0.01
+_SHARES = 1 << 16
 
 
 def texts_of(index: Index) -> Texts:
     return index.postings.tokens, index.catalog.extent_starts
 
 
-class _Rows(NamedTuple):
-    terms: Ints
-    weights: Ints
-    sizes: Ints
-    """-1 for a profile that is yet to be made."""
-
-    @classmethod
-    def empty(cls, count: int) -> _Rows:
-        shape = count, _TERMS
-        return cls(np.empty(shape, np.int32), np.empty(shape, np.int16), np.full(count, -1, np.int32))
-
-    def listed(self, rows: Ints) -> tuple[Ints, Floats, Ints]:
-        sizes = self.sizes[rows]
-        filled, owners = np.arange(_TERMS) < sizes[:, None], np.repeat(np.arange(len(rows)), sizes)
-        return self.terms[rows][filled], self.weights[rows][filled] / UNIT, owners
-
-
 class Profiles:
-    """Each is made when it is first needed, so that updating an index costs nothing more."""
-
     def __init__(self, index: Index) -> None:
-        self._index, self._made = index, _Rows.empty(len(index))
+        self._index, self._stored, self._thread = index, index.profiles, threading.local()
 
     def of(self, feeds: Ints) -> tuple[Ints, Floats, Ints]:
         """The terms and weights of the feeds' profiles, and for each the place of its feed."""
-        self._make(feeds)
-        return self._made.listed(feeds)
+        firsts = self._stored.profile_starts[feeds]
+        sizes = self._stored.profile_starts[feeds + 1] - firsts
+        places = ranges(firsts, sizes)
+        return _listed(sizes, self._stored.profile_terms[places], self._stored.profile_weights[places])
 
     def of_passages(self, extents: Ints, cuts: Ints) -> tuple[Ints, Floats, Ints]:
         """The same for groups of texts, each taken as a feed."""
-        made, rows = _Rows.empty(len(cuts) - 1), np.arange(len(cuts) - 1)
-        self._fill(extents, cuts, rows, made)
-        return made.listed(rows)
+        return _listed(*make_profiles(texts_of(self._index), extents, cuts, *self._term_rates))
 
-    def compare(self, feeds: Ints, neighbours: int) -> tuple[Floats, Ints]:
-        """The cosine of each pair of profiles, but 0 for a feed with itself; and the nearest to each."""
-        self._make(feeds)
-        products, nearest = compare_profiles(tuple(self._made), feeds, neighbours)
-        return np.divide(products, UNIT**2, dtype=np.float32), nearest
+    def likeness(self, feeds: Ints, weights: Floats) -> Floats:
+        """For each of the feeds, the weighted mean of its cosines with them all, taking its own as 0."""
+        if not hasattr(self._thread, "mixture"):
+            self._thread.mixture = np.zeros(len(self._index.vocabulary), np.int32)
+        rows = self._stored.profile_starts, self._stored.profile_terms, self._stored.profile_weights
+        shares = (weights / (weights.sum() or 1.0) * _SHARES).astype(np.int32)
+        return products_with_mixture(rows, feeds, shares, self._thread.mixture) / (_SHARES * UNIT**2)
+
+    def neighbours(self, feeds: Ints, count: int) -> tuple[Ints, Floats]:
+        """A row for each feed: its nearest feeds in the whole collection, and their cosines."""
+        stored = self._stored
+        return stored.neighbours[feeds, :count], stored.neighbour_products[feeds, :count] / UNIT**2
+
+    @cached_property
+    def crowding(self) -> Floats:
+        """By feed: the mean cosine of its nearest. To be like a feed that is like many others means less."""
+        means: Floats = self._stored.neighbour_products.mean(axis=1) / UNIT**2
+        return means + _LEAST_CROWDING
 
     @cached_property
     def trust(self) -> Floats:
@@ -67,17 +62,13 @@ class Profiles:
         return trust
 
     @cached_property
-    def _terms_in_collection(self) -> tuple[Bools, Floats]:
-        counter = self._index.counter
-        probabilities = np.divide(counter.frequencies, max(1, self._index.manifest.tokens), dtype=np.float32)
-        return content_words(self._index) & (counter.feed_frequencies > 1), probabilities
+    def content_words(self) -> Bools:
+        return content_words(self._index.vocabulary, self._index.analyzer)
 
-    def _make(self, feeds: Ints) -> None:
-        """Two threads may make one profile at once, but they write the same."""
-        if len(new := feeds[self._made.sizes[feeds] < 0]):
-            firsts = self._index.catalog.feed_starts
-            sizes = firsts[new + 1] - firsts[new]
-            self._fill(ranges(firsts[new], sizes), starts_of(sizes), new, self._made)
+    @cached_property
+    def _term_rates(self) -> tuple[Bools, Floats]:
+        return term_rates(self.content_words, self._index.postings, self._index.catalog)
 
-    def _fill(self, extents: Ints, cuts: Ints, rows: Ints, made: _Rows) -> None:
-        fill_profiles(texts_of(self._index), extents, cuts, rows, *self._terms_in_collection, tuple(made))
+
+def _listed(sizes: Ints, terms: Ints, weights: Ints) -> tuple[Ints, Floats, Ints]:
+    return terms, weights / UNIT, np.repeat(np.arange(len(sizes)), sizes)

@@ -20,6 +20,13 @@ def median(scores: Floats) -> float:
     return float(np.partition(scores, len(scores) // 2)[len(scores) // 2]) if len(scores) else 0.0
 
 
+def above_rest(scores: Floats, count: int) -> Floats:
+    """By how much each of the best `count` is above the next, and 0 for the rest. None may be negative."""
+    rest = np.partition(scores, -count - 1)[-count - 1] if len(scores) > count else 0.0
+    margins: Floats = np.maximum(scores - rest, 0.0)
+    return margins
+
+
 def scale(margins: Floats) -> float:
     """The root mean square of the best few, with zeros for those that are missing.
 

@@ -9,12 +9,12 @@ from itertools import pairwise
 import numpy as np
 
 from feedstill.analysis.analyzer import Analyzer
+from feedstill.analysis.function_words import function_words
 from feedstill.index.counting import Scope
 from feedstill.index.lucene.searching import escape
 from feedstill.index.reader import Index
 from feedstill.model.query import Words, phrase, trim
 from feedstill.model.system import Scoring, Wikipedia
-from feedstill.retrieval.function_words import function_words
 from feedstill.support.arrays import Floats, Ints
 from feedstill.wiki.index import WikiIndex
 

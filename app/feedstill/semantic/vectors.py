@@ -134,8 +134,9 @@ class _Sample:
         for feed, (start, end) in enumerate(pairwise(self._starts.tolist())):
             # The vector of no text at all is close to that of any query.
             own = self._vectors[self._places[start:end]].astype(np.float32) * self._has_text[start:end, None]
-            header = _HEADER_WEIGHT * unit(own[0])
-            vectors[feed] = np.rint(unit(header + unit(own[1:].sum(axis=0))) * _SCALE)
+            # Entries that are about many things have a short mean, so the header then counts for more.
+            entries = unit(own[1:]).sum(axis=0) / max(1, len(own) - 1)
+            vectors[feed] = np.rint(unit(_HEADER_WEIGHT * unit(own[0]) + entries) * _SCALE)
         return vectors
 
     def _text(self, place: int) -> str:

@@ -19,9 +19,11 @@ from feedstill.index.lucene.documents import Detail, spell
 from feedstill.index.lucene.writing import join_indexes, prune_index, write_index
 from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, SETTINGS, FeedManifest
 from feedstill.index.postings import Stream, invert
+from feedstill.index.profiles import write_profiles
 from feedstill.index.snapshot import Snapshot
 from feedstill.index.storage import folder_name
 from feedstill.index.vocabulary import Vocabulary
+from feedstill.model.analyzer import AnalyzerSettings
 from feedstill.support.arrays import Ints, starts_of
 from feedstill.support.files import flush_to_disk, replacing
 from feedstill.support.workers import Workers
@@ -58,7 +60,7 @@ def assemble(
     ]
     # The longest go first, so that the workers end together.
     jobs = [job for each in zip_longest(*(plan.jobs for plan in plans)) for job in each if job]
-    jobs.insert(len(plans), partial(invert, folder))
+    jobs.insert(len(plans), partial(_count, folder, manifest.analyzer))
     with ThreadPoolExecutor(1) as thread:
         # Publishing waits for the disk, which can be at work meanwhile.
         flushed = thread.map(flush_to_disk, list(folder.iterdir()))
@@ -78,6 +80,11 @@ def assemble(
     with replacing(folder / SETTINGS) as file:
         file.write_bytes(msgspec.json.encode(replace(manifest, files={}, replaced=(), sources="")))
     return manifest
+
+
+def _count(folder: Path, analyzer: AnalyzerSettings) -> None:
+    invert(folder)
+    write_profiles(folder, analyzer)
 
 
 def _plan(

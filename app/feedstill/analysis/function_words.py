@@ -1,19 +1,9 @@
-"""Which terms can say what a text is about."""
+"""The terms that cannot say what a text is about."""
 
 from functools import cache
 from importlib.resources import files
 
 from feedstill.analysis.analyzer import Analyzer
-from feedstill.index.reader import Index
-from feedstill.index.vocabulary import WORDLIKE
-from feedstill.support.arrays import Bools
-
-
-def content_words(index: Index) -> Bools:
-    """By term number."""
-    eligible = index.counter.kinds & WORDLIKE > 0
-    eligible[index.counter.numbers(function_words(index.analyzer))] = False
-    return eligible
 
 
 @cache
