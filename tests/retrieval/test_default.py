@@ -281,10 +281,17 @@ def test_a_small_number_alone_does_not_match_a_title(searcher_of):
 
 def test_feeds_that_touch_on_a_topic_bring_neither_their_like_nor_their_other_words(searcher_of):
     asides = [
-        feed(f"aside-{subject}-{n}", "zeppelin airship hangar", *posts(subject, n, 60))
+        feed(f"aside-{subject}-{n}", "zeppelin airship hangar", *posts(subject, n, 200))
         for subject, n in (("stars", 7), ("stars", 8), ("stars", 9), ("plant", 7))
     ]
-    others = [feed(f"{subject}-{n}", *posts(subject, n, 60)) for subject in SUBJECTS for n in range(5)]
+    others = [feed(f"{subject}-{n}", *posts(subject, n, 200)) for subject in SUBJECTS for n in range(5)]
     results = searcher_of(*others, *asides).search("zeppelin")
     assert {word for word, _ in results.expansions.rm} == {"zeppelin", "airship", "hangar"}
     assert sorted(hit.id for hit in results.hits) == sorted(each.feed_id for each in asides)
+
+
+@pytest.mark.parametrize(("title", "start", "expected"), [("Sourdough", "", 1), ("News", "sourdough", 0)])
+def test_one_mention_in_a_long_entry_counts_only_in_its_title(searcher_of, title, start, expected):
+    show = Fetch("show", (Entry("1", title=title, text=" ".join([start, *posts("bikes", 9)])),))
+    (hit,) = searcher_of(*blogs(), show).describe("sourdough", ["show"])
+    assert hit.on_topic_count == expected

@@ -20,7 +20,7 @@ from feedstill.support.arrays import Bools, Floats, Ints
 
 type NamedWeights = Mapping[str, float]
 
-_LEAST_WITHOUT_WORDS = 0.05
+_LEAST_WITHOUT_WORDS = 0.01
 """Of the best scores. A feed that lacks the query's words is listed only above this."""
 
 

@@ -13,8 +13,8 @@ from feedstill.retrieval.mentions import count_words, find_mentions
 from feedstill.retrieval.plan import Plan
 from feedstill.support.arrays import Floats, Ints, ranges
 
-_FOCUSED_RATE = 0.1
-"""Occurrences for each entry that the average feed has."""
+_FOCUSED_RATE = 1 / 400
+"""Of a feed's words. A short feed is taken to be halfway to the mean length, and a long one to be of it."""
 _ENOUGH_FOCUS = 0.55
 
 
@@ -31,7 +31,9 @@ class Leaders:
     def focus(self) -> Floats:
         """By feed: 1 if it keeps returning to the query's words, and less if they come up in passing."""
         places, counts, shares = count_words(self.index, self.plan, self._scope)
-        enough = _FOCUSED_RATE * max(1.0, self.index.manifest.entries / max(1, len(self.index)))
+        mean = max(1.0, self.index.manifest.tokens / max(1, len(self.index)))
+        lengths = np.minimum(self.index.counter.lengths(self._scope)[0], mean)
+        enough = _FOCUSED_RATE * (lengths + mean) / 2
         return np.minimum(np.bincount(places, shares * counts, len(self.feeds)) / enough, 1.0)
 
     @cached_property

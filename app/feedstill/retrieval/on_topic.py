@@ -22,7 +22,8 @@ def judge_entries(index: Index, plan: Plan, groups: EntryGroups, dedicated: Bool
     """How well each entry shows the topic, or -inf if not at all; and whether it is on the topic.
 
     A *sign* is a mention of the query, or an added term. The longer an entry is, the more signs it needs, and
-    one must be a mention. In a feed that is `dedicated` to the topic, twice as many added terms will do.
+    one must be a mention. One in the title is enough. In a feed that is `dedicated` to the topic, twice as
+    many added terms will do.
     """
     weights = plan.added_terms
     added = sorted(weights.keys() - plan.terms, key=lambda term: (-weights[term], term))[:_ADDED_TERMS]
@@ -30,7 +31,9 @@ def judge_entries(index: Index, plan: Plan, groups: EntryGroups, dedicated: Bool
     others = np.bincount(found, minlength=len(groups.scope))
     mentioned, times = find_mentions(index, plan, groups.scope)
     if mentioned.any():
-        mentioned &= ~_only_in_boilerplate(index, plan, groups)
+        in_title, in_boilerplate = _place_mentions(index, plan, groups)
+        mentioned &= ~in_boilerplate
+        times = times + in_title * mentioned * (_MOST_SIGNS - 1)
     lengths, _ = index.counter.lengths(groups.scope)
     needed = np.minimum(np.ceil(lengths / _LENGTH_PER_SIGN), min(_MOST_SIGNS, 1 + len(added)))
     without_mention = dedicated[groups.owners] & (others >= 2 * needed)
@@ -56,8 +59,8 @@ def _is_rerun(index: Index, groups: EntryGroups) -> Bools:
     return rerun
 
 
-def _only_in_boilerplate(index: Index, plan: Plan, groups: EntryGroups) -> Bools:
-    """Whether an entry has the query's rarest word only in a passage that its feed keeps repeating."""
+def _place_mentions(index: Index, plan: Plan, groups: EntryGroups) -> tuple[Bools, Bools]:
+    """Whether an entry has the query's rarest word in its title; only in a passage that its feed repeats."""
     positions = min(map(index.counter.positions, index.counter.numbers(plan.terms).tolist()), key=len)
     starts, entries = index.catalog.extent_starts, groups.scope.members
     firsts, ends = (
@@ -73,4 +76,5 @@ def _only_in_boilerplate(index: Index, plan: Plan, groups: EntryGroups) -> Bools
     _, kinds, repeats = np.unique(passages, return_inverse=True, return_counts=True)
     repeated = ends > firsts
     repeated[places[repeats[kinds] <= BOILERPLATE_REPEATS]] = False
-    return repeated
+    title_ends = starts[entries] + index.catalog.extent_title_spans[entries]
+    return positions.searchsorted(title_ends.astype(positions.dtype)) > firsts, repeated
