@@ -94,7 +94,7 @@ def test_every_setting_is_in_the_reference():
 def test_the_system_file_shown_loads(tmp_path):
     (tmp_path / "mine.toml").write_text(blocks("methods.md", "toml")[0])
     system = feedstill.load_system(tmp_path / "mine.toml")
-    assert (system.name, system.weights.title, system.feedback.terms) == ("mine", 0.3, 20)
+    assert (system.name, system.weights.title, system.feedback.terms) == ("mine", 0.2, 20)
 
 
 @each_page

@@ -40,7 +40,7 @@ def test_runs_are_identical_even_if_a_worker_is_killed(cluster, tmp_path, monkey
     finished = threading.Event()
 
     def kill_one_midway():
-        while not finished.is_set() and len(list(tmp_path.glob("remote/.work-*/feeds.jsonl.zst"))) < 2:
+        while not finished.is_set() and len(list(tmp_path.glob("remote/work-*/feeds.jsonl.zst"))) < 2:
             time.sleep(0.002)
         if not finished.is_set():
             workers[0].kill()

@@ -5,7 +5,7 @@ from pathlib import Path
 from tests.feeds import feed
 
 from feedstill import index_info
-from feedstill.index.lucene.searching import LuceneIndex
+from feedstill.index.lucene.searching import Bag, LuceneIndex
 from feedstill.model.system import Scoring
 
 
@@ -16,7 +16,7 @@ def test_threads_never_search_each_others_index(searcher_of):
 
     def search(number):
         index = LuceneIndex(folders[number % 2])
-        return {int(index.best({"heron": 1}, Scoring("lucene-bm25"), 1)[0]) for _ in range(20)}
+        return {int(index.best(Bag({"heron": 1}, Scoring("lucene-bm25")), 1)[0]) for _ in range(20)}
 
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-6)
@@ -25,3 +25,11 @@ def test_threads_never_search_each_others_index(searcher_of):
             assert list(pool.map(search, range(40))) == [{0}, {1}] * 20
     finally:
         sys.setswitchinterval(interval)
+
+
+def test_a_length_charge_puts_a_short_feed_without_the_term_before_a_long_one_with_it(searcher_of):
+    index = searcher_of(feed("long", "heron " + "rye " * 20_000), feed("short", "oats")).index
+    # One heron, in two feeds, adds ln(1 + 1 / (2 / 3)) = 0.9, and 20,000 words cost about ln(9) = 2.2.
+    assert index.best_feeds(Bag({"heron": 1}, Scoring(), 1.0), 1).tolist() == [1]
+    assert index.best_feeds(Bag({"heron": 1}, Scoring(), 0.2), 1).tolist() == [0]
+    assert index.best_feeds(Bag({"heron": 1}, Scoring()), 2).tolist() == [0]

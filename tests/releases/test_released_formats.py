@@ -8,6 +8,7 @@ from tests.releases.make_fixture import unpack
 
 import feedstill
 from feedstill import filtering, live
+from feedstill.index.lucene.searching import Bag
 from feedstill.index.storage import FORMAT_VERSION
 
 
@@ -34,7 +35,7 @@ def test_the_index_has_its_entries_and_scores(stored):
     # Birds has 12 of the 25 terms, and all three herons.
     expected = math.log((3 + 2500 * 3 / 25) / (12 + 2500))
     assert searcher.rank("heron", "indri").scores.tolist() == pytest.approx([expected])
-    assert len(searcher.index.best_feeds({"rye": 1}, feedstill.System().scoring, 5)) == 1
+    assert len(searcher.index.best_feeds(Bag({"rye": 1}, feedstill.System().scoring), 5)) == 1
     assert titles(stored / "index", "left") == []
 
 

@@ -19,7 +19,7 @@ from feedstill import (
     write_run,
 )
 from feedstill.analysis.analyzer import get_analyzer
-from feedstill.index.lucene.searching import _parser
+from feedstill.index.lucene.searching import Bag, _parser
 from feedstill.index.manifest import LUCENE_FEEDS
 from feedstill.model.query_syntax import format_query
 from feedstill.model.system import Aggregation, Dependence, Scoring, System
@@ -76,7 +76,7 @@ def test_bm25_is_lucenes(searcher):
     scoring, lucene = load_system("bm25").scoring, searcher.index._lucene[LUCENE_FEEDS]
     index, feeds = lucene
     documents = index.rank("oven lamp^2", scoring, 100)
-    assert index.best({"oven": 1, "lamp": 2}, scoring, 4).tolist() == sorted(documents[:4])
+    assert index.best(Bag({"oven": 1, "lamp": 2}, scoring), 4).tolist() == sorted(documents[:4])
     assert len(documents) > 5
     ranking = searcher.rank("lamp oven lamps", "bm25")
     assert list(ranking.ids) == [searcher.index.feed_ids[n] for n in feeds[documents]]
@@ -237,7 +237,7 @@ def test_lucenes_operators_are_plain_terms(searcher):
     terms = dict.fromkeys(["NOT", "AND", "OR", "heron"], 1.0)
     search = searcher.index.best_feeds
     scoring = load_system("bm25").scoring
-    assert search(terms, scoring, 5).tolist() == search({"heron": 1.0}, scoring, 5).tolist() != []
+    assert search(Bag(terms, scoring), 5).tolist() == search(Bag({"heron": 1.0}, scoring), 5).tolist() != []
 
 
 def test_feedback_from_huge_scores_is_finite(searcher):

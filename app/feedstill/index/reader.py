@@ -1,6 +1,6 @@
 """An open index: its texts, their exact counts, and Lucene's hits."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 from feedstill.analysis.analyzer import get_analyzer
 from feedstill.index.array_files import load_array
 from feedstill.index.counting import TermCounter
-from feedstill.index.lucene.searching import LuceneIndex
+from feedstill.index.lucene.searching import Bag, LuceneIndex
 from feedstill.index.manifest import LUCENE_ENTRIES, LUCENE_FEEDS, check_files, read_feed_manifest
 from feedstill.index.postings import Postings
 from feedstill.index.profiles import StoredProfiles
@@ -18,7 +18,6 @@ from feedstill.index.snapshot import Snapshot
 from feedstill.index.upgrading import upgraded_manifest
 from feedstill.index.vocabulary import Vocabulary
 from feedstill.java.jvm import start_java
-from feedstill.model.system import Scoring
 from feedstill.support.arrays import Ints
 from feedstill.support.compiling import numba_starting
 from feedstill.support.errors import DamagedIndexError, PathArg
@@ -57,13 +56,13 @@ class Index(Snapshot):
         """False once a later build has replaced this snapshot."""
         return read_feed_manifest(self.path).build == self.manifest.build
 
-    def best_feeds(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> Ints:
-        """The numbers, ascending, of the feeds that Lucene ranks best for a weighted bag of terms."""
-        return self._best(LUCENE_FEEDS, weights, scoring, count)
+    def best_feeds(self, bag: Bag, count: int) -> Ints:
+        """The numbers, ascending, of the feeds that Lucene ranks best."""
+        return self._best(LUCENE_FEEDS, bag, count)
 
-    def best_entries(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> Ints:
+    def best_entries(self, bag: Bag, count: int) -> Ints:
         """The same for the sampled entries."""
-        return self._best(LUCENE_ENTRIES, weights, scoring, count)
+        return self._best(LUCENE_ENTRIES, bag, count)
 
     def write_jsonl(self, path: PathArg, *, sampled_entries: bool = False) -> None:
         """Writes the feeds, or their sampled entries, as our analyzer sees them, for Anserini to index."""
@@ -76,9 +75,9 @@ class Index(Snapshot):
                 contents = "\n".join(self.analyzer.prepare(text) for text in texts if text)
                 file.write(msgspec.json.encode({"id": id, "contents": contents}) + b"\n")
 
-    def _best(self, name: str, weights: Mapping[str, float], scoring: Scoring, count: int) -> Ints:
+    def _best(self, name: str, bag: Bag, count: int) -> Ints:
         lucene, numbers = self._lucene[name]
-        return np.sort(numbers[lucene.best(weights, scoring, count)])
+        return np.sort(numbers[lucene.best(bag, count)])
 
     def _open_lucene(self) -> dict[str, tuple[LuceneIndex, Ints]]:
         """Each index, with our number for each of its documents."""

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from feedstill.index.catalog import ENTRY
+from feedstill.index.lucene.searching import Bag
 from feedstill.index.reader import Index
 from feedstill.model.system import Scoring
 from feedstill.retrieval.aggregation import AGGREGATIONS
@@ -27,7 +28,7 @@ def find_candidates(shared: Shared, plan: Plan, depth: int) -> Candidates:
         feeds = passing if feeds is None else np.intersect1d(feeds, passing)
     if feeds is None and system.first_stage == "lucene":
         if aggregation and aggregation.sampled and AGGREGATIONS[aggregation.method].takes_hits:
-            entries = index.best_entries(_lucene_query(index, plan), _in_lucene(system.scoring), depth)
+            entries = index.best_entries(Bag(_telling_terms(index, plan), _in_lucene(system.scoring)), depth)
             feeds = np.unique(index.catalog.extent_feeds[entries])
         else:
             feeds = _best_feeds(shared, plan, depth)
@@ -40,7 +41,7 @@ def find_candidates(shared: Shared, plan: Plan, depth: int) -> Candidates:
 
 def _best_feeds(shared: Shared, plan: Plan, depth: int) -> Ints:
     index, system = shared.index, plan.system
-    feeds = index.best_feeds(_lucene_query(index, plan), _in_lucene(system.scoring), depth)
+    feeds = index.best_feeds(_feed_query(index, plan), depth)
     if system.scoring.similarity == "robertson-bm25":
         # Its scores can be negative, so feeds without any of the words fill the list.
         feeds = np.union1d(feeds, np.setdiff1d(np.arange(len(index)), feeds)[: depth - len(feeds)])
@@ -51,13 +52,29 @@ def _best_feeds(shared: Shared, plan: Plan, depth: int) -> Ints:
     return feeds
 
 
+def _feed_query(index: Index, plan: Plan) -> Bag:
+    """Indri charges a feed for its length once, and Lucene only for each term that the feed has.
+
+    That decides among the many feeds that have only an expansion's lesser terms, which Lucene is not given.
+    """
+    system, weights = plan.system, _telling_terms(index, plan)
+    charge = sum(getattr(system.weights, name) for name in plan.trees if name != "title")
+    if system.scoring.similarity != "dirichlet" or plan.added_terms.keys() <= weights.keys():
+        return Bag(weights, _in_lucene(system.scoring))
+    counts = index.counter.frequencies[index.counter.numbers(weights)] + 1
+    # Scaled so that two occurrences add as much in Lucene as they do in the end.
+    exact = np.log1p(2 * index.manifest.tokens / (system.scoring.mu * counts))
+    scaled = np.array(list(weights.values())) * exact / np.log1p(2 * (len(index) + 1) / counts)
+    return Bag(dict(zip(weights, scaled.tolist(), strict=True)), system.scoring, charge)
+
+
 @lru_cache
 def _in_lucene(scoring: Scoring) -> Scoring:
     """Of Lucene's formulas, BM25 is the nearest to `pivoted`."""
     return replace(scoring, similarity="lucene-bm25") if scoring.similarity == "pivoted" else scoring
 
 
-def _lucene_query(index: Index, plan: Plan) -> dict[str, float]:
+def _telling_terms(index: Index, plan: Plan) -> dict[str, float]:
     """The query's words, and the most telling terms of each expansion: Lucene's time grows with each."""
     system, additive = plan.system, is_additive(plan.system.scoring)
     weights = {name: getattr(system.weights, name) for name in plan.trees}

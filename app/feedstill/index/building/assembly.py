@@ -124,9 +124,11 @@ def _positions(catalog: Catalog, name: str) -> Ints:
 def _write_piece(folder: Path, name: str, numbers: Ints, detail: Detail, target: Path) -> None:
     build, vocabulary = Snapshot(folder), Vocabulary.load(folder)
     texts: Iterable[str]
+    lengths = None
     if name == LUCENE_FEEDS:
         ids = [build.feed_ids[number] for number in numbers.tolist()]
         texts = ("\n".join(filter(None, build.feed(id).texts)) for id in ids)
+        lengths = build.catalog.feed_lengths[numbers].sum(axis=1).tolist()
     else:
         ids = [f"{key:016x}" for key in build.catalog.extent_keys[numbers].tolist()]
         texts = (entry.contents for entry in build.entries(numbers))
@@ -136,4 +138,4 @@ def _write_piece(folder: Path, name: str, numbers: Ints, detail: Detail, target:
     )
     starts, terms = _positions(build.catalog, name), (vocabulary.term_letters, vocabulary.term_starts)
     documents = spell(Stream.load(folder), terms, starts[numbers], starts[numbers + 1], detail)
-    write_index(target, ids, documents, detail, raw if detail == Detail.FULL else None)
+    write_index(target, ids, documents, detail, raw if detail == Detail.FULL else None, lengths)

@@ -3,9 +3,10 @@
 import re
 import sys
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +16,33 @@ from feedstill.support.arrays import Ints
 from feedstill.support.errors import DamagedIndexError
 
 FIELD = "contents"
+INVERSE_LENGTH = ("features", "inverse-length")
+"""The field and the name of a feature that each feed has."""
+_SATURATION, _PIVOT = 4.0, 5.5
+"""Lucene has no feature that falls as a logarithm, but 4x / (x + 5.5) is close to ln(1 + x)."""
 _SEARCH = "org.apache.lucene.search"
 _QUERY_SYNTAX = re.compile(r"[^\w]|^(?=AND$|OR$|NOT$).")
 _INVOKE = "([Ljava/lang/Object;)Ljava/lang/Object;"
 _TOP_DOCS = "(Lorg/apache/lucene/search/Query;I)Lorg/apache/lucene/search/TopDocs;"
 _COLLECT = "(Lorg/apache/lucene/search/Query;Lorg/apache/lucene/search/CollectorManager;)Ljava/lang/Object;"
+_ADD = (
+    "(Lorg/apache/lucene/search/Query;Lorg/apache/lucene/search/BooleanClause$Occur;)"
+    "Lorg/apache/lucene/search/BooleanQuery$Builder;"
+)
 _HITS = "(Ljava/lang/Object;)[Lorg/apache/lucene/search/ScoreDoc;"
 _PARTITION = "([Lorg/apache/lucene/search/ScoreDoc;Ljava/util/List;)[[I"
+
+
+class Bag(NamedTuple):
+    """A query of weighted terms."""
+
+    weights: Mapping[str, float]
+    scoring: Scoring
+    length_charge: float = 0.0
+    """If given, every document loses so many times ln(1 + length / mu), even one without any of the terms.
+
+    A term then scores ln(1 + count / its mean count in a document), whatever the length.
+    """
 
 
 class LuceneIndex:
@@ -32,7 +53,7 @@ class LuceneIndex:
 
     def __init__(self, directory: Path, shuffled: bool = False) -> None:
         self._bridge = partial(bridge, f"cannot read {directory}", DamagedIndexError)
-        self._searchers: dict[Scoring, JavaObject] = {}
+        self._searchers: dict[Scoring | None, JavaObject] = {}
         with self._bridge():
             self._reader = open_reader(directory)
             self._segments = self._reader.leaves()
@@ -44,14 +65,16 @@ class LuceneIndex:
             with self._bridge():
                 self._reader.close()
 
-    def best(self, weights: Mapping[str, float], scoring: Scoring, count: int) -> Ints:
-        """The numbers, ascending, of the best documents for a weighted bag of terms."""
-        if not weights:
+    def best(self, bag: Bag, count: int) -> Ints:
+        """The numbers, ascending, of the best documents."""
+        if not bag.weights:
             return np.empty(0, np.int64)
-        query = " ".join(f"{escape(term)}^{weight:.9f}" for term, weight in weights.items())
         with self._bridge():
-            search = _search_for_numbers()
-            arguments = self._searcher(scoring), _parser().parse(query), self._collectors(count)
+            search, searcher = (
+                _search_for_numbers(),
+                self._searcher(None if bag.length_charge else bag.scoring),
+            )
+            arguments = searcher, _query(bag), self._collectors(count)
         with self._bridge(exclusive=False):
             by_segment = search.invokeWithArguments(*arguments, self._segments, signature=_INVOKE)
         return np.fromiter(chain.from_iterable(by_segment), np.int64)
@@ -64,7 +87,7 @@ class LuceneIndex:
             top = self._searcher(scoring).search(_parser().parse(query), count, signature=_TOP_DOCS)
             return np.array([hit.doc for hit in top.scoreDocs], np.int64)
 
-    def _searcher(self, scoring: Scoring) -> JavaObject:
+    def _searcher(self, scoring: Scoring | None) -> JavaObject:
         if scoring not in self._searchers:
             searcher = java_class(f"{_SEARCH}.IndexSearcher")(
                 self._reader, signature="(Lorg/apache/lucene/index/IndexReader;)V"
@@ -81,6 +104,26 @@ class LuceneIndex:
         return java_class(f"{_SEARCH}.TopFieldCollectorManager")(
             self._order, count, count, signature="(Lorg/apache/lucene/search/Sort;II)V"
         )
+
+
+def _query(bag: Bag) -> JavaObject:
+    scale = 1 / (bag.length_charge or 1.0)
+    terms = _parser().parse(
+        " ".join(f"{escape(term)}^{scale * each:.9f}" for term, each in bag.weights.items())
+    )
+    if not bag.length_charge:
+        return terms
+    builder, optional = (java_class(f"{_SEARCH}.Boolean{name}") for name in ("Query$Builder", "Clause$Occur"))
+    both = builder()
+    for part in (terms, _shortness(bag.scoring.mu)):
+        both.add(part, optional.SHOULD, signature=_ADD)
+    return both.build()
+
+
+@lru_cache
+def _shortness(mu: float) -> JavaObject:
+    feature = java_class("org.apache.lucene.document.FeatureField")
+    return feature.newSaturationQuery(*INVERSE_LENGTH, _SATURATION, 1 / (_PIVOT * mu))
 
 
 @cache
@@ -120,8 +163,12 @@ def escape(term: str) -> str:
     return _QUERY_SYNTAX.sub(r"\\\g<0>", term)
 
 
-def _similarity(scoring: Scoring) -> JavaObject:
+def _similarity(scoring: Scoring | None) -> JavaObject:
+    """Without `scoring`, the one that ignores lengths."""
     package = f"{_SEARCH}.similarities"
+    if scoring is None:
+        parts = ("DistributionLL", "LambdaTTF", "Normalization$NoNormalization")
+        return java_class(f"{package}.IBSimilarity")(*(java_class(f"{package}.{part}")() for part in parts))
     if scoring.similarity.endswith("bm25"):
         return java_class(f"{package}.BM25Similarity")(scoring.k1, scoring.b, signature="(FF)V")
     return java_class(f"{package}.LMDirichletSimilarity")(scoring.mu, signature="(F)V")

@@ -7,7 +7,7 @@ from itertools import repeat
 from pathlib import Path
 
 from feedstill.index.lucene.documents import Detail
-from feedstill.index.lucene.searching import FIELD, open_directory
+from feedstill.index.lucene.searching import FIELD, INVERSE_LENGTH, open_directory
 from feedstill.java.jvm import JavaObject, bridge, java_class, java_path
 from feedstill.support.files import remove
 
@@ -23,6 +23,7 @@ def write_index(
     documents: Iterable[str],
     detail: Detail,
     raw: Iterable[str] | None = None,
+    lengths: Iterable[int] | None = None,
 ) -> None:
     """Indexes what `spell` gave, in the layout of Anserini's own indexer."""
     remove(directory)
@@ -30,7 +31,14 @@ def write_index(
         # One document is filled again and again, since each object that crosses the bridge is costly.
         document = _anserini_document(detail)
         (id_field, id_value), (contents,), stored = (_fields(document, name) for name in ("id", FIELD, "raw"))
-        for id, text, original in zip(ids, documents, raw or repeat(""), strict=False):
+        feature = java_class("org.apache.lucene.document.FeatureField")(*INVERSE_LENGTH, 1.0)
+        if lengths:
+            document.add(feature)
+        for id, text, original, length in zip(
+            ids, documents, raw or repeat(""), lengths or repeat(0), strict=False
+        ):
+            if lengths:
+                feature.setFeatureValue(1 / max(1, length))
             id_field.setStringValue(id)
             id_value.setBytesValue(id.encode(), signature="([B)V")
             contents.setStringValue(text)
