@@ -128,7 +128,10 @@ def test_a_caption_stands_in_for_a_text_that_is_only_an_image():
 def test_tags_authors_and_images_are_searched():
     (tags, comic), _ = read(FAULTS / "words/tags.xml", FAULTS / "words/comic.xml")
     assert (tags.description, tags.categories) == ("A show about allotments", ("Gardening",))
-    assert tags.entries[0].contents == "Sunday\nA long day out.\nBeekeeping\napiary\nQuillon Example"
+    assert (
+        tags.entries[0].contents
+        == "Sunday\nA long day out.\n\x1e\nBeekeeping\n\x1e\napiary\n\x1e\nQuillon Example"
+    )
     assert comic.entries[0].contents == "Strip 1\nA penguin explains thermodynamics Entropy always wins"
 
 
