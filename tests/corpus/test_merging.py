@@ -40,6 +40,13 @@ CASES = {
         ["x"],
     ),
     "a new guid each time": ([[Entry(str(n), A, "T", "x")] for n in range(4)], ["x"]),
+    "a new guid and title over the same text and date": (
+        [
+            [Entry("1", "", "T", STOCK, 5), Entry("2", "", "V", "x", 4)],
+            [Entry("3", "", "U", STOCK, 5), Entry("2", "", "V", "x", 4)],
+        ],
+        [STOCK, STOCK, "x"],
+    ),
     "a new link": ([[Entry("1", A, "T", "x")], [Entry("1", B, "T", "y")]], ["y"]),
     "an edit": ([[Entry("1", A, "T", "old and long")], [Entry("1", A, "U", "new")]], ["new"]),
     "an edit without guid or link": ([[Entry("", "", "T", "x", 1)], [Entry("", "", "T", "y", 1)]], ["y"]),

@@ -166,7 +166,8 @@ def _is_corrected(old: Marks, new: Marks) -> bool:
 
 def _is_retitled(old: Marks, new: Marks) -> bool:
     """Two posts of one day may have one text, such as "Read more"."""
-    return _is_renamed(old, new) and new.text.count(" ") > 2 and not new.may_be_stock
+    is_telling = new.text.count(" ") > 2 and not new.may_be_stock
+    return is_telling and _is_renamed(old, new) and not guids_differ(old, new)
 
 
 RULES = (

@@ -109,7 +109,7 @@ def open_writer(
             with ExitStack() as stack:
                 workers = cache(lambda: stack.enter_context(start_workers(threads, cluster)))
                 # Java and the compiled loops release the GIL, so even a small build can use a second core.
-                local = Workers() if threads == 1 else Workers(1, stack.enter_context(ThreadPoolExecutor(2)))
+                local = Workers() if threads == 1 else Workers(1, stack.enter_context(ThreadPoolExecutor(3)))
 
                 def workers_for(size: int) -> Workers:
                     return workers() if cluster or size >= SHARE_WORK_FROM_BYTES else local
