@@ -14,12 +14,13 @@ from xml.sax.saxutils import escape
 from msgspec.structs import replace
 
 from benchmarks.harness import Bench, Row, feedstill, time_process
-from feedstill import Index, StoredEntry, add_fetches
+from feedstill import Index, StoredEntry, add_fetches, read_topics
 from feedstill.formats.feeds.opml import Outline, opml_document
-from feedstill.live import list_alerts, list_subscriptions
+from feedstill.live import add_watch, list_alerts, list_subscriptions
 from feedstill.model.feed import Fetch
 
 LATENCY = 0.1
+WATCHES = 200
 ENTRIES_PER_FEED = 20
 TROUBLE = {7: "stall", 27: "drip", 47: "fail", 48: "fail", 67: "redirect", 68: "redirect"}
 """What happens to these feeds of each hundred."""
@@ -90,8 +91,10 @@ def measure(bench: Bench) -> Iterator[Row]:
             for count in (5, 500):
                 yield from _fetch(server, count, Path(scratch, f"{count}-feeds"))
             shutil.copytree(communities.path, Path(scratch, "communities"))
+            topics = read_topics(bench.data / "communities/narrow.topics")
+            queries = [topic.title for topic in topics if len(topic.title) > 3][:WATCHES]
             for name in ("5-feeds", "communities"):
-                yield from _watch(Path(scratch, name), entries[::10])
+                yield from _watch(Path(scratch, name), queries, entries[::10])
     finally:
         server.closing.set()
         server.shutdown()
@@ -116,16 +119,19 @@ def _fetch(server: Server, count: int, index: Path) -> Iterator[Row]:
     yield Row(f"feeds, {count} feeds", time_process(feedstill("feeds", "--index", index), 3).seconds)
 
 
-def _watch(index: Path, entries: list[StoredEntry]) -> Iterator[Row]:
+def _watch(index: Path, queries: list[str], entries: list[StoredEntry]) -> Iterator[Row]:
     opened = Index(index)
     size = f"{opened.manifest.entries:,} entries"
     added = time_process(feedstill("watch", "add", "video games", "--index", index))
     yield Row(f"watch add, {size}", added.seconds)
+    for number, query in enumerate(queries[1:]):
+        add_watch(f"watch-{number}", index, query=query)
     news = tuple(replace(e, guid=f"new-{e.id}", link=f"http://news.example/{e.id}") for e in entries)
     add_fetches([Fetch(opened.feed_ids[0], news)], index)
     run = feedstill("watch", "run", "--atom", index / "alerts.xml", "--index", index)
-    seconds = time_process(run).seconds
-    yield Row(f"watch run, {size} and {len(news):,} new", seconds, note=f"{len(list_alerts(index))} alerts")
+    usage = time_process(run)
+    note = f"{len(list_alerts(index))} alerts, {usage.peak_gb:.2f} GB"
+    yield Row(f"watch run, {len(queries)} watches, {size} and {len(news):,} new", usage.seconds, note=note)
     yield Row(f"watch run, {size} and none new", time_process(run, 3).seconds)
 
 

@@ -23,6 +23,8 @@ _STEMMERS: dict[Stemmer, tuple[_Filter, ...]] = {
 _FOLDING = ("asciiFolding", "greekLowercase", "arabicNormalization", ("length", {"min": "1", "max": "255"}))
 # Unspaced scripts are indexed by pairs of characters, and the Latin words among them are mostly English.
 _READ_AS_ENGLISH = ("en", "ja", "ko", "th", "zh")
+_MOST_KNOWN_WORDS = 100_000
+"""Most words of a batch of texts were in an earlier one, and so need not go to Java again."""
 _JOIN = "(Ljava/lang/CharSequence;Ljava/lang/Iterable;)Ljava/lang/String;"
 _NO_PLURALS = frozenset(["aids", "blues", "goods", "lens", "mars", "news", "odds", "series", "species"])
 _PLURALS = {
@@ -38,13 +40,18 @@ class Filters:
     """Lower case, stop list, stemmer and folding, as the settings ask. Safe to share between threads."""
 
     def __init__(self, settings: AnalyzerSettings) -> None:
-        self._settings = settings
+        self._settings, self._known = settings, dict[str, str]()
         self._is_own_english = settings.name == "default" and settings.language in _READ_AS_ENGLISH
 
     def apply(self, words: Sequence[str]) -> list[str]:
         """Each word's terms, separated by spaces. A stopword has none."""
-        if not words:
-            return []
+        if len(known := self._known) > _MOST_KNOWN_WORDS:
+            known = self._known = {}
+        if new := [word for word in words if word not in known]:
+            known.update(zip(new, self._filter(new), strict=True))
+        return list(map(known.__getitem__, words))
+
+    def _filter(self, words: Sequence[str]) -> list[str]:
         word, term = self._separator
         text = self.run(f" {word} ".join(words))
         lines = text.replace(f" {term}", term).replace(f"{term} ", term).split(term)
