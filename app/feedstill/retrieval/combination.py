@@ -45,11 +45,12 @@ class FeatureScores:
         """A row of scores for each row of weights, whose columns are the system's `named_weights`."""
         names = self.system.named_weights
         rows = [dict(zip(names, row, strict=True)) for row in weights.tolist()]
-        return np.array([self._with_peers(self._aggregated(row), row) for row in rows])
+        owns = zip(map(self._aggregated, rows), rows, strict=True)
+        return np.array([self._with_peers(own, self._peers(own, row)) for own, row in owns])
 
     def top(self, hits: int) -> tuple[Ints, Floats]:
         """The places among the candidates of the best feeds, and their scores."""
-        scores = self._with_peers(self._own, self.system.named_weights)
+        scores = self._with_peers(self._own, self._own_peers)
         if self.candidates.plan.request.keep_all:
             known = scores > -np.inf
             scores = np.where(known, scores, scores[known].min(initial=0.0) - 1)
@@ -82,7 +83,7 @@ class FeatureScores:
             parts = {name: groups.sums(part * influence) / total for name, part in parts.items()}
             parts["recurrence"] = parts.get("recurrence", 0.0) + own - sum(parts.values())
         if self.system.peers is not None:
-            parts |= self._peers(own, weights)
+            parts |= dict.fromkeys(PEER_WEIGHTS, np.zeros(len(own))) | self._own_peers
         columns = {name: np.nan_to_num(part[places], neginf=0.0).tolist() for name, part in parts.items()}
         return [{name: column[row] for name, column in columns.items()} for row in range(len(places))]
 
@@ -96,14 +97,20 @@ class FeatureScores:
         assert self.system.peers
         return PeerGraph(self.candidates, self._own, self.system.peers)
 
-    def _with_peers(self, own: Floats, weights: NamedWeights) -> Floats:
-        if not any(map(weights.get, PEER_WEIGHTS)):
+    @cached_property
+    def _own_peers(self) -> dict[str, Floats]:
+        return self._peers(self._own, self.system.named_weights)
+
+    def _with_peers(self, own: Floats, peers: dict[str, Floats]) -> Floats:
+        if not peers:
             return own
-        total = sum(self._peers(own, weights).values(), own)
+        total = sum(peers.values(), own)
         margins = np.maximum(total - total.min(initial=0.0, where=total > -np.inf), 0.0)
         return np.where(self._asked_for | (margins > _LEAST_WITHOUT_WORDS * scale(margins)), total, -np.inf)
 
     def _peers(self, own: Floats, weights: NamedWeights) -> dict[str, Floats]:
+        if not any(map(weights.get, PEER_WEIGHTS)):
+            return {}
         return self._graph.evidence(own, weights["resemblance"], weights["neighbours"])
 
     def _aggregated(self, weights: NamedWeights) -> Floats:

@@ -23,6 +23,8 @@ class PeerGraph:
 
     def __init__(self, candidates: Candidates, scores: Floats, settings: Peers) -> None:
         self._leaders, self._pool = settings.leaders, np.sort(best_first(scores, settings.pool))
+        self._rows = np.full(len(scores) + 1, -1)
+        self._rows[self._pool] = np.arange(len(self._pool))
         self._profiles = profiles = candidates.shared.profiles
         self._feeds = feeds = candidates.feeds[self._pool]
         lengths, leaders = candidates.index.catalog.feed_lengths[feeds, ENTRY], candidates.plan.leaders
@@ -58,9 +60,10 @@ class PeerGraph:
 
     def resembled(self, scores: Floats, place: int) -> Ints:
         """Those of a candidate's neighbours that score better than it does and lift it most."""
-        rows = self._pool == place
-        others, voices = self._neighbours[rows].ravel(), self._voices[rows].ravel()
-        pooled = np.isin(others, self._pool) & (voices > 0)
+        if (row := self._rows[place]) < 0:
+            return self._pool[:0]
+        others, voices = self._neighbours[row], self._voices[row]
+        pooled = (self._rows[others] >= 0) & (voices > 0)
         others, lifts = others[pooled], (scores[others[pooled]] - scores[place]) * voices[pooled]
         best: Ints = others[best_first(np.where(lifts > 0, lifts, -np.inf), _MOST_SHOWN)]
         return best

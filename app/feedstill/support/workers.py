@@ -138,7 +138,7 @@ def _start_processes(count: int) -> Iterator[Executor]:
 def _start_worker(parent: int) -> None:
     # Searches go first while an index is being built.
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(12)
     collect_garbage_rarely()
 
     def exit_with_parent() -> None:

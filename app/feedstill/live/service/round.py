@@ -63,7 +63,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     collect_garbage_rarely()
     if hasattr(os, "nice"):
-        os.nice(5)  # Searches go first.
+        os.nice(12)  # Searches go first.
     job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
     threading.Thread(target=_exit_with_server, daemon=True).start()
     with os.fdopen(os.dup(1), "wb", buffering=0) as server:
