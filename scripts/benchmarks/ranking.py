@@ -42,7 +42,7 @@ def measure_queries(index: Path, folder: Path) -> Iterator[Row]:
     for system in ("default", "hybrid", *FURTHER_MODELS):
         yield Row(f"warm query, `{system}`, {folder.name}", per_query(system), "`cmu-feed`", baseline)
     first = time_call(lambda: Searcher(index).rank(topics[0].title), 2)
-    yield Row(f"first query of a new `Searcher`, `default`, {folder.name}", first, note="makes the profiles")
+    yield Row(f"first query of a new `Searcher`, `default`, {folder.name}", first)
 
 
 def measure_parts(index: Path, folder: Path) -> Iterator[Row]:
