@@ -261,6 +261,22 @@ def test_a_word_in_a_sponsors_line_puts_no_entry_on_topic(searcher_of):
     assert (hit.on_topic_count, hit.entry_count) == (1, 20)
 
 
+def test_a_sponsors_line_makes_no_leader(searcher_of):
+    texts = [
+        f"{text} brought to you by Acme sourdough kits for busy people" for text in posts("bikes", 9, 60)
+    ]
+    texts[:2] = [f"{start} sourdough {text}" for start, text in zip(("my", "his"), texts, strict=False)]
+    hits = searcher_of(*blogs(), feed("sponsored", *texts)).search("sourdough").hits
+    leads = {hit.id: hit.shares["leader"] for hit in hits}
+    assert sorted(hit.id for hit in hits[:3]) == ["bread-0", "bread-1", "bread-2"]
+    assert leads["sponsored"] < min(leads[f"bread-{n}"] for n in range(3))
+
+
+def test_a_short_query_is_also_scored_as_one_phrase(searcher):
+    assert "#1(flour oven crust)" in searcher.explain("flour oven crust")
+    assert "#1(flour oven crust dough yeast)" not in searcher.explain("flour oven crust dough yeast")
+
+
 def test_a_rerun_counts_once(searcher_of):
     text, stock = "my sourdough starter failed again and here is what I did about it", posts("bread", 8, 1)[0]
     entries = [("Starter", text), ("Starter", text), ("Encore: Starter", text)]

@@ -54,6 +54,8 @@ class Dependence(Settings, frozen=True):
     terms: Weight = 0.8
     ordered: Weight = 0.1
     unordered: Weight = 0.1
+    whole: Weight = 0.0
+    """Of the query as one phrase, if it has at most `full_up_to` words: "black holes" is not about black."""
     function_words: Share = 1.0
     """How much a query word such as "how" or "about" counts, against 1 for the others."""
 

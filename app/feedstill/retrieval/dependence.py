@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from itertools import combinations, pairwise
 
-from feedstill.model.query import Combine, Field, Query, Term, Weighted, Window, Words
+from feedstill.model.query import Combine, Field, Query, Term, Weighted, Window, Words, trim
 from feedstill.model.system import Dependence
 
 _SPAN_PER_WORD = 4
@@ -47,8 +47,12 @@ def dependence_model(
         inside = field or "any"
         ordered = [Window("od", 1, words[first : last + 1], inside, own) for first, last in runs]
         unordered = [Window("uw", _SPAN_PER_WORD * len(subset), subset, inside, own) for subset in subsets]
-    weights = (settings.terms, settings.ordered, settings.unordered)
-    return Weighted(weights, (bag, Combine(tuple(ordered)), Combine(tuple(unordered))))
+    weights = [settings.terms, settings.ordered, settings.unordered]
+    parts = [bag, Combine(tuple(ordered)), Combine(tuple(unordered))]
+    if settings.whole and len(terms) <= settings.full_up_to:
+        weights.append(settings.whole)
+        parts.append(Window("od", 1, trim(words), field or "any", own))
+    return Weighted(tuple(weights), tuple(parts))
 
 
 def _is_small_number(term: str) -> bool:

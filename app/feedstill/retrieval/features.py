@@ -5,15 +5,16 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from feedstill.index.catalog import TITLE
+from feedstill.index.catalog import ENTRY, TITLE
 from feedstill.index.counting import Scope
 from feedstill.index.reader import Index
 from feedstill.model.query import Leaf, Term, Window, trim
 from feedstill.retrieval.candidates import Candidates
+from feedstill.retrieval.mentions import place_mentions
 from feedstill.retrieval.plan import Plan
 from feedstill.retrieval.scoring import Scores, flatten
 from feedstill.retrieval.selection import median
-from feedstill.support.arrays import Bools
+from feedstill.support.arrays import Bools, starts_of
 from feedstill.support.errors import FeedstillError
 
 type Feature = Callable[[Candidates], Scores]
@@ -50,11 +51,17 @@ def leader(candidates: Candidates) -> Scores:
     """Near 1 for a feed that is clearly first by the query's own words, and near 0 for the rest."""
     leaders = candidates.plan.leaders
     assert leaders
-    mentions = np.diff(leaders.mentions[1])
+    extents, cuts = leaders.mentions
+    # A line under every entry is a sponsor's, unless the feed's title or description bears it out.
+    is_header = candidates.index.catalog.extent_fields[extents] != ENTRY
+    is_own = ~place_mentions(candidates.index, candidates.plan, extents)[1]
+    in_header, own = (np.diff(starts_of(each)[cuts]) for each in (is_header, is_own))
+    mentions = np.where(in_header > 0, np.diff(cuts), own)
     # One lucky entry makes no leader, where other feeds return to the topic.
     eligible = mentions > 1 if mentions.max(initial=0) > 1 else mentions > 0
     scores, values = leaders.scores[eligible], np.zeros(len(candidates.index))
-    values[leaders.feeds[eligible]] = np.exp(_LEADER_SHARPNESS * (scores - scores.max(initial=-np.inf)))
+    lead = np.exp(_LEADER_SHARPNESS * (scores - scores.max(initial=-np.inf)))
+    values[leaders.feeds[eligible]] = lead * mentions[eligible] / np.diff(cuts)[eligible]
     return Scores(values[candidates.feeds], values[candidates.feeds] > 0)
 
 

@@ -6,14 +6,12 @@ from feedstill.index.reader import Index
 from feedstill.index.term_vectors import BOILERPLATE_REPEATS
 from feedstill.model.query import Term
 from feedstill.retrieval.entry_groups import EntryGroups
-from feedstill.retrieval.mentions import find_mentions
+from feedstill.retrieval.mentions import find_mentions, place_mentions
 from feedstill.retrieval.plan import Plan
-from feedstill.support.arrays import Bools, Floats, ranges
+from feedstill.support.arrays import Bools, Floats
 
 _ADDED_TERMS = 20
 _MOST_SIGNS = 3
-_AROUND = np.array([-3, -2, -1, 1, 2, 3])
-_MULTIPLIERS = np.full(len(_AROUND), 0x2545F4914F6CDD1D).cumprod()
 _LENGTH_PER_SIGN = 40
 _LEAST_TEXT = 10
 
@@ -31,7 +29,7 @@ def judge_entries(index: Index, plan: Plan, groups: EntryGroups, dedicated: Bool
     others = np.bincount(found, minlength=len(groups.scope))
     mentioned, times = find_mentions(index, plan, groups.scope)
     if mentioned.any():
-        in_title, in_boilerplate = _place_mentions(index, plan, groups)
+        in_title, in_boilerplate = place_mentions(index, plan, groups.scope.members)
         mentioned &= ~in_boilerplate
         times = times + in_title * mentioned * (_MOST_SIGNS - 1)
     lengths, _ = index.counter.lengths(groups.scope)
@@ -57,24 +55,3 @@ def _is_rerun(index: Index, groups: EntryGroups) -> Bools:
     rerun = np.ones(len(entries), bool)
     rerun[np.unique(keys, return_index=True)[1]] = False
     return rerun
-
-
-def _place_mentions(index: Index, plan: Plan, groups: EntryGroups) -> tuple[Bools, Bools]:
-    """Whether an entry has the query's rarest word in its title; only in a passage that its feed repeats."""
-    positions = min(map(index.counter.positions, index.counter.numbers(plan.terms).tolist()), key=len)
-    starts, entries = index.catalog.extent_starts, groups.scope.members
-    firsts, ends = (
-        positions.searchsorted(starts[each].astype(positions.dtype)) for each in (entries, entries + 1)
-    )
-    places = np.repeat(np.arange(len(entries)), ends - firsts)
-    around = positions[ranges(firsts, ends - firsts), None] + _AROUND
-    inside = (around >= starts[entries[places], None]) & (around < starts[entries[places] + 1, None])
-    # A hash of each occurrence's feed and surroundings.
-    passages = (index.postings.tokens.take(around, mode="clip") * inside) @ _MULTIPLIERS + groups.owners[
-        places
-    ]
-    _, kinds, repeats = np.unique(passages, return_inverse=True, return_counts=True)
-    repeated = ends > firsts
-    repeated[places[repeats[kinds] <= BOILERPLATE_REPEATS]] = False
-    title_ends = starts[entries] + index.catalog.extent_title_spans[entries]
-    return positions.searchsorted(title_ends.astype(positions.dtype)) > firsts, repeated
