@@ -36,8 +36,9 @@ def _bm25s(ids: list[str], texts: list[str]) -> Callable[[list[str]], object]:
 
 def _pisa(ids: list[str], texts: list[str], folder: str) -> Callable[[list[str]], object]:
     import pandas as pd
-    from pyterrier_pisa import PisaIndex
+    from pyterrier_pisa import PisaIndex, log_level
 
+    log_level(False)
     index = PisaIndex(f"{folder}/pisa", "text", stops="lucene")
     index.index({"docno": id, "text": text} for id, text in zip(ids, texts, strict=True))
     bm25 = index.bm25(num_results=HITS, threads=1, precompute_impact=True)

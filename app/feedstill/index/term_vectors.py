@@ -4,6 +4,8 @@ A term's *contexts* are the different pairs of neighbours that it has in a feed.
 entry has many occurrences but one context.
 """
 
+from typing import SupportsInt
+
 import numpy as np
 from numpy import uint64 as unsigned
 
@@ -137,8 +139,8 @@ def _key(amount: int, feed: int) -> int:
 
 
 @inlined
-def _feed(key: int) -> int:
-    return _LOW - (key & _LOW)
+def _feed(key: SupportsInt) -> int:
+    return _LOW - (signed(key) & _LOW)
 
 
 @inlined

@@ -48,7 +48,7 @@ def dependence_model(
         ordered = [Window("od", 1, words[first : last + 1], inside, own) for first, last in runs]
         unordered = [Window("uw", _SPAN_PER_WORD * len(subset), subset, inside, own) for subset in subsets]
     weights = [settings.terms, settings.ordered, settings.unordered]
-    parts = [bag, Combine(tuple(ordered)), Combine(tuple(unordered))]
+    parts: list[Query] = [bag, Combine(tuple(ordered)), Combine(tuple(unordered))]
     if settings.whole and len(terms) <= settings.full_up_to:
         weights.append(settings.whole)
         parts.append(Window("od", 1, trim(words), field or "any", own))

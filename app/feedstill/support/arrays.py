@@ -15,7 +15,7 @@ signed = cast(Callable[[Any], int], np.int64)
 """For compiled loops, in which `int` leaves an unsigned value unsigned."""
 
 
-def starts_of(lengths: Ints) -> Ints:
+def starts_of(lengths: Ints | Bools) -> Ints:
     """Where each of several pieces starts when they are laid end to end, and then the total."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
