@@ -26,7 +26,7 @@ _MODELS: Mapping[ModelName, Callable[[Past, Weighting, TrackerSettings], Model]]
     "cosine": Cosine,
     "logistic": Logistic,
 }
-_DOUBT_IN_FEEDS = 0.4
+_DOUBT_IN_FEEDS = 0.37
 """Feeds teach their other interests too, and a query may be meant in the sense of any feed that uses it."""
 
 

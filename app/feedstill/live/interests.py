@@ -14,7 +14,7 @@ from feedstill.index.manifest import stored_analyzer
 from feedstill.model.operators import ParsedQuery, parse_operators
 from feedstill.support.errors import FeedstillError, PathArg
 
-DEFAULT_THRESHOLD = 0.18
+DEFAULT_THRESHOLD = 0.19
 
 
 class WatchOptions(TypedDict, total=False):
